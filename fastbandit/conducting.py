@@ -1,53 +1,49 @@
 """Seeing a study through: in rounds until it is precise enough, with a checkpoint if one is asked for."""
 
 import math
-from functools import partial
+from contextlib import nullcontext
 from typing import Any
 
+from .engine.jobs import Job
 from .engine.outcomes import Outcome
+from .engine.provenance import confirmed
 from .engine.scheduling import Machine, check_memory
-from .engine.study import Outcomes, Study
+from .engine.study import Study
+from .precision import relative_error
+from .storage.archive import Saved
 from .storage.checkpoint import Checkpoint
 
-Z95 = 1.959963984540054
+MOST_GROWTH = 8  # of the runs, from one round to the next
+SPARE = 1.05  # so that one more round is usually enough
 
 
 def conduct(
-    kind: str, study: Study, machine: Machine, path: Any = None, seeded: bool = True, outcomes: Outcomes = ()
+    start: Saved, machine: Machine, path: Any = None, seeded: bool = True
 ) -> tuple[Study, list[Outcome]]:
-    """Returns the study with the runs that it came to, and its outcomes."""
-    checkpoint = None if path is None else Checkpoint(path, kind)
-    if checkpoint:
-        study, stored = checkpoint.resume(study, seeded)
-        outcomes = stored if any(stored) or not outcomes else outcomes
-    jobs = study.jobs(machine.device, outcomes)
+    """Go on from `start`, or from the checkpoint at `path`. The study returned has the runs reached."""
+    checkpoint = None if path is None else Checkpoint(path, start.kind)
+    kind, study, earlier, version = checkpoint.resume(start, seeded) if checkpoint else start
+    jobs = study.jobs(machine.device)
     check_memory(study.kept_bytes(jobs, study.runs))
+    earlier = confirmed(jobs, earlier, version, machine)
     if checkpoint and not checkpoint.path.exists():
-        checkpoint.save(study, outcomes)  # keeps the seed, and shows at once whether the path can be written
-    while True:
-        finished = study.run(
-            jobs, machine, outcomes, partial(checkpoint.offer, study) if checkpoint else None
-        )
-        excess = (
-            max(relative_error(kind, outcome) for outcome in finished) / study.precision
-            if study.precision
-            else 0
-        )
-        if excess <= 1 or study.runs == study.cap:
-            break
-        # Each round depends only on the numbers so far, so a study stops at the same run however it is run.
-        wanted, chunk = study.runs * min(1.05 * excess**2, 8), max(job.chunk for job in jobs)
-        study, outcomes = (
-            study._replace(runs=min(math.ceil(wanted / chunk) * chunk, study.cap or 0)),
-            finished,
-        )
-    if checkpoint:
-        checkpoint.save(study, finished)
-    return study, finished
+        checkpoint.save(study, earlier)  # keeps the seed, and shows at once whether the path can be written
+    with checkpoint or nullcontext():
+        outcomes = study.run(jobs, machine, earlier, checkpoint)
+        while (runs := _runs_wanted(kind, study, jobs, outcomes)) > study.runs:
+            study = study._replace(runs=runs)
+            outcomes = study.run(jobs, machine, outcomes, checkpoint)
+    return study, outcomes
 
 
-def relative_error(kind: str, outcome: Outcome) -> float:
-    """Half the 95% interval for mean regret or, in `track`, the final rmse, as a share of it."""
-    moments = outcome.totals["squared_error" if kind == "track" else "regret"]
-    mean, half = abs(moments.mean.item()), Z95 * moments.se.item() / (2 if kind == "track" else 1)
-    return 0.0 if half == 0 else half / mean if mean and half == half else math.inf
+def _runs_wanted(kind: str, study: Study, jobs: list[Job], outcomes: list[Outcome]) -> int:
+    """This depends only on the numbers so far, so a study stops at the same run however it is run."""
+    if study.precision is None or study.cap is None:
+        return study.runs
+    errors = (relative_error(kind, *pair) for pair in zip(study.cases, outcomes, strict=True))
+    excess = max(errors) / study.precision
+    if excess <= 1:
+        return study.runs
+    wanted = study.runs * min(SPARE * excess**2, MOST_GROWTH)
+    chunk = max(job.chunk for job in jobs)
+    return min(math.ceil(wanted / chunk) * chunk, study.cap)

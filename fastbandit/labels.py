@@ -1,6 +1,5 @@
 """One, a list or a dict of environments, policies, rules or designs, as labelled cases."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -9,7 +8,7 @@ from . import checks
 from .engine.process import Process
 from .engine.study import Case
 from .environments import Environment, lai_robbins
-from .grids import GridLabel
+from .grids import GridLabel, numbered, plain_labels
 from .lanes import Part
 
 P = TypeVar("P", bound=Part)
@@ -27,13 +26,8 @@ def labelled(name: str, given: Any, kind: type[P], example: str) -> dict[Hashabl
             raise TypeError(f"{name} must hold {example}, not {checks.brief(part)}")
     if isinstance(given, Mapping):
         return dict(given)
-    result: dict[Hashable, P] = {}
-    seen: Counter[str] = Counter()
-    for part in parts:
-        label = repr(part)
-        seen[label] += 1
-        result[label if seen[label] == 1 else f"{label} #{seen[label]}"] = part
-    return result
+    taken: set[Hashable] = set()
+    return {numbered(repr(part), taken): part for part in parts}
 
 
 def environments_in(given: Any) -> dict[Hashable, Environment]:
@@ -58,19 +52,16 @@ def cases_of(
     given: Any, column: str, parts: Mapping[Hashable, P], build: Callable[[Any, P], Process]
 ) -> list[Case]:
     """Every environment with every part. `column` heads the parts' labels."""
-    cases = []
-    for name, environment in environments_in(given).items():
+    cases, environments, texts = [], environments_in(given), plain_labels(parts)
+    for name, environment in zip(plain_labels(environments), environments.values(), strict=True):
         labels = {"environment": name} if isinstance(given, Mapping) else {}
         shared = {"environment": checks.brief(environment, 1000), "arms": environment.names, "slope": 0.0}
         with suppress(ValueError):
             shared["slope"] = float(f"{lai_robbins(environment):.9g}")  # the same on every machine
-        for label, part in parts.items():
+        for text, (label, part) in zip(texts, parts.items(), strict=True):
             process = build(environment, part)
             facts = shared | {"call": repr(part), "leaps": process.method == "leap"}
             if isinstance(label, GridLabel):
-                facts, label = (
-                    facts | {"family": label.family, "parameters": label.parameters},
-                    str.__str__(label),
-                )
-            cases.append(Case(labels | {column: label}, process, facts))
+                facts |= {"family": label.family, "parameters": label.parameters}
+            cases.append(Case(labels | {column: text}, process, facts))
     return cases

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from . import checks
+from .certainty import regret_is_certain, rewards_are_certain
 from .conducting import conduct
 from .engine.study import MOST_STEPS, Case, Study, checked_machine
 from .environments import Environment
 from .labels import cases_of, labelled, shared_horizon
 from .leaping import bandit_for
 from .policies import Policy, StepRule
+from .priors import check_default_prior
 from .processes.custom import Custom
 from .processes.trajectory import Trajectory
 from .results import BanditResult, EvolveResult, Result, TrackResult
+from .storage.archive import Saved
 
 R = TypeVar("R", bound=Result)
 Environments = Environment | Mapping[Any, Environment]
@@ -66,6 +69,10 @@ def simulate(
     steps = checks.whole("horizon", shared_horizon(environment, horizon), 1, MOST_STEPS)
     parts = labelled("policies", policies, Policy, "a policy, such as Thompson()")
     cases = cases_of(environment, "policy", parts, lambda one, policy: bandit_for(one, policy, steps, method))
+    for case in cases:
+        check_default_prior(case.source.environment, case.source.policy)
+        if precision is not None:
+            case.facts["certain"] = regret_is_certain(case.source.environment, case.source.policy)
     options = Running(
         runs=runs,
         seed=seed,
@@ -101,6 +108,8 @@ def track(
     initial, horizon = checks.number("initial", initial), shared_horizon(environment, horizon)
     parts = labelled("rules", rules, StepRule, "a step-size rule, such as ConstantStep(0.1)")
     cases = cases_of(environment, "rule", parts, lambda one, rule: Trajectory(one, rule, initial))
+    for case in cases if precision is not None else ():
+        case.facts["certain"] = rewards_are_certain(case.source.environment)
     return run(TrackResult, cases, horizon, options, record, precision)
 
 
@@ -141,4 +150,5 @@ def run(
     checks.known("option", rest, Running.__annotations__)
     runs, seed, checkpoint = (rest.pop(name, None) for name in ("runs", "seed", "checkpoint"))
     study, machine = Study.of(cases, horizon, runs, seed, record, precision), checked_machine(**rest)
-    return result(*conduct(result.kind, study, machine, checkpoint, seeded=seed is not None), machine)
+    start = Saved(result.kind, study, [None] * len(cases))
+    return result(*conduct(start, machine, checkpoint, seeded=seed is not None), machine)

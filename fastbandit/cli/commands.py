@@ -10,11 +10,13 @@ import click
 
 from .. import checks, planning, studies
 from ..environments import Environment, read_counts, read_log, read_table
+from ..lanes.cache import MOST_BYTES, cache_folder, cached_files
 from ..policies import POLICIES, RULES, Batched, UnbiasedStep
 from ..results import load
 from ..version import __version__
 from . import options
-from .output import FILES, Folder, formatted, identity_of, write_report
+from .folder import FILES, Folder, identity_of, write_report
+from .output import print_table
 from .parsing import FAMILIES, parse_numbers, parse_part
 from .study_file import read_study
 
@@ -124,8 +126,22 @@ def report(file: Path, out: Path | None, baseline: str | None, style: str, overw
     result, out = load(file), out or file.parent
     page = out if out.suffix.lower() in (".html", ".htm") else out / "report.html"
     write_report(result, baseline, page, overwrite)
-    click.echo(formatted(result.summary(), style))
-    click.echo(f"wrote {page}", err=True)
+    print_table(result.summary(), style)
+    for line in filter(None, [result.note, f"wrote {page}"]):
+        click.echo(line, err=True)
+
+
+@commands.command()
+@click.option("--clear", is_flag=True, help="Delete them. They are compiled again when they are needed.")
+def cache(clear: bool) -> None:
+    """Say where compiled kernels are kept."""
+    for path in cached_files() if clear else ():
+        path.unlink(missing_ok=True)
+    sizes = [path.stat().st_size for path in cached_files()]
+    click.echo(cache_folder())
+    click.echo(
+        f"{len(sizes)} kernel(s), {sum(sizes) / 1e6:.1f} of at most {MOST_BYTES / 1e6:.0f} MB", err=True
+    )
 
 
 def _typed(given: dict[str, Any]) -> dict[str, Any]:
@@ -171,11 +187,13 @@ def _conduct(
     )
     with _cluster(scheduler) as executor:
         result = VERBS[verb](environment, parts, executor=executor, **settings)
-    click.echo(formatted(getattr(result, show)(), style))
-    for line in filter(None, [result.note, "seed" not in settings and f"seed {result.seed}"]):
-        click.echo(line, err=True)
-    if folder:
-        folder.write(result)
+    try:
+        if folder:
+            folder.write(result)
+    finally:  # the table is printed even if the folder cannot be written
+        print_table(getattr(result, show)(), style)
+        for line in filter(None, [result.note, "seed" not in settings and f"seed {result.seed}"]):
+            click.echo(line, err=True)
 
 
 @contextmanager

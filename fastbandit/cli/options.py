@@ -51,7 +51,9 @@ policies = together(
 
 printing = together(
     click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
-    click.option("--overwrite", is_flag=True, help="Replace another study's files in --out."),
+    click.option(
+        "--overwrite", is_flag=True, help="Replace files in --out that you changed, or of another study."
+    ),
 )
 
 

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from ..lanes.compiler import has_avx512
+from ..lanes.interpreter import on_pause
 from ..lanes.layout import Target, view_type
 from .compiling import kernel_for
 from .jobs import Job, Request, Stretch, Yield, as_slice
@@ -24,6 +25,8 @@ def native_width() -> int:
 
 def width_for(job: Job, runs: int) -> int:
     """Idle lanes cost as much as busy ones, so a long run or two repay compiling a scalar kernel."""
+    if job.structure.prints:  # idle lanes would print too
+        return 1
     return 1 if runs <= 2 and job.work > 2**27 else native_width()
 
 
@@ -85,9 +88,9 @@ class CpuPlayer:
         while cursor[0] < stretch.runs:
             budget, started = self.pace.steps, time.perf_counter()
             arrays = job.constants, job.marks, keep, cursor, state, frames, sums, moments, kept
-            if (
-                left := kernel(*arrays, job.arms, len(job.schema.columns), first_kept, *stretch, budget)
-            ) <= 0:
+            with on_pause(partial(report, 0)):
+                left = kernel(*arrays, job.arms, len(job.schema.columns), first_kept, *stretch, budget)
+            if left <= 0:
                 self.pace.took(budget - left, time.perf_counter() - started)
             run, step, _ = cursor.tolist()
             steps = run * job.horizon + step * min(self.view.width, stretch.runs - run)

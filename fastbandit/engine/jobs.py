@@ -6,7 +6,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..lanes.binding import bind
-from ..lanes.layout import ViewType, source_digest
+from ..lanes.fingerprints import SCHEME
+from ..lanes.layout import ViewType
+from ..version import SOURCE_DIGEST
 from .process import Process
 
 QUANTILES = (0.05, 0.5, 0.95)
@@ -44,6 +46,21 @@ class Schema(NamedTuple):
         return range(start, start + self.arms)
 
 
+class Code(NamedTuple):
+    """What made some runs. Files hold it as text, with spaces between the three."""
+
+    library: str  # a digest of its sources
+    scheme: str = ""
+    users_work: str = ""  # a fingerprint under that scheme
+
+    @classmethod
+    def parse(cls, text: str) -> "Code":
+        return cls(*text.split()[:3])
+
+    def has_other_users_work(self, other: "Code") -> bool:
+        return self.scheme == other.scheme and self.users_work != other.users_work
+
+
 class Job:
     def __init__(
         self,
@@ -61,8 +78,8 @@ class Job:
             detailed=detailed, freeze_flags=device == "cuda"
         )
         self.arms = setting.arms
-        self.structure, self.constants, self.buffer_rows = bind(process, setting)
-        self.code = source_digest()[:16] + self.structure.users_code
+        self.structure, self.constants, self.buffer_rows, users_work = bind(process, setting)
+        self.code = " ".join(Code(SOURCE_DIGEST, SCHEME, users_work)) if users_work else SOURCE_DIGEST
         columns = process.columns + process.details * detailed
         tallies = process.tallies + process.detailed_tallies * detailed
         self.schema = Schema(columns, process.totals, tallies, len(marks), self.arms)

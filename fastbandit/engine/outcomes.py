@@ -1,5 +1,6 @@
 """What a result keeps of a job's runs, and gathering it stretch by stretch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -60,6 +61,9 @@ class Outcome:
         return dict(zip(self.schema.totals, self.values, strict=True))
 
 
+Outcomes = Sequence[Outcome | None]  # for each case; None until it has finished some runs
+
+
 def requests_of(job: Job, runs: int, earlier: Outcome | None) -> list[Request]:
     sampled = 0 if earlier and earlier.runs >= job.quantile_runs else min(job.quantile_runs, runs)
     schema = job.schema
@@ -87,8 +91,9 @@ class Collector:
     def add(self, stretch: Stretch, part: Yield) -> None:
         self._keep(stretch.first, part.values)
         for (first, runs), moments in part.moments:
-            (mean, squares), self.done = self.moments, first + runs
-            self.moments = np.array(merged(first, mean, squares, runs, *moments)) if first else moments
+            mean, squares = self.moments
+            moments = np.array(merged(first, mean, squares, runs, *moments)) if first else moments
+            self.moments, self.done = moments, first + runs  # in one go, so that Ctrl-C leaves them in step
             if self.done % self.job.chunk == 0:
                 self.whole_runs, self.whole_moments = self.done, self.moments
 

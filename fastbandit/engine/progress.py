@@ -25,9 +25,13 @@ class Progress:
         self.stopped, self.lock = False, threading.Lock()
         self.bar: Any = None
 
-    def report(self, steps: int) -> None:
+    def heed(self, steps: int = 0) -> None:
+        """For work whose steps are counted elsewhere."""
         if self.stopped:
             raise Stopped
+
+    def report(self, steps: int) -> None:
+        self.heed()
         if self.shown:
             with self.lock:
                 self.done += steps

@@ -2,18 +2,22 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import checks
 from ..lanes.users import UserCodeError
 from . import remote
 from .cpu import CpuPlayer
 from .jobs import Job, Player, Request, Stretch, Yield
 from .progress import Progress
+
+WAIT_SECONDS = 0.1
+TASKS_IN_FLIGHT = 3  # for each worker
 
 
 class Machine(NamedTuple):
@@ -36,66 +40,100 @@ Place = tuple[int, Stretch]  # an order's number, and some of its runs
 Played = Generator[tuple[Place, Yield], None, None]
 
 
-def play(orders: list[Order], machine: Machine, kept_bytes: int) -> Played:
-    """Yields every stretch of every order, in order. Closing it stops the work."""
-    with closing(
-        Progress(sum(order.runs.runs * order.job.horizon for order in orders), machine.progress)
-    ) as progress:
-        yield from (_on_workers if machine.executor else _here)(orders, machine, kept_bytes, progress)
+def play(
+    orders: list[Order], machine: Machine, kept_bytes: int, waiting: Callable[[], None] = lambda: None
+) -> Played:
+    """Yields every stretch of every order, in order. Closing it stops the work.
+
+    `waiting` is called often, on the caller's thread, while the next stretch is being played.
+    """
+    steps = sum(order.runs.runs * order.job.horizon for order in orders)
+    with closing(Progress(steps, machine.progress)) as progress:
+        where = _on_workers if machine.executor else _here
+        yield from where(orders, machine, kept_bytes, progress, waiting)
 
 
-def _here(orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress) -> Played:
+def _here(
+    orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress, waiting: Callable[[], None]
+) -> Played:
     players = [_player(order, machine.device) for order in orders]
     count = sum(-(-order.runs.runs // player.stretch) for order, player in zip(orders, players, strict=True))
-    threads = _threads(machine, count)
+    prints = any(order.job.structure.prints for order in orders)
+    threads = 1 if prints else _threads(machine, count)  # so that runs print one after another
     check_memory(kept_bytes + threads * max(player.bytes_in_use() for player in players))
     _compile(players, progress)
     tasks = (
-        ((number, stretch), partial(player.play, stretch, order.requests, progress.report))
+        ((number, stretch), partial(player.play, stretch, order.requests))
         for number, (order, player) in enumerate(zip(orders, players, strict=True))
         for stretch in order.runs.split(player.stretch)
     )
+
+    def report_and_wait(steps: int) -> None:
+        progress.report(steps)
+        waiting()
+
     if threads == 1:
-        yield from ((place, task()) for place, task in tasks)
+        yield from ((place, task(report_and_wait)) for place, task in tasks)
     else:
         with ThreadPoolExecutor(threads, "fastbandit") as pool, closing(progress):  # which stops the threads
-            yield from _in_order(tasks, pool, threads)
+            started = ((place, _LocalTask(pool.submit(task, progress.report))) for place, task in tasks)
+            yield from _in_order(started, threads, waiting)
 
 
-def _on_workers(orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress) -> Played:
+def _on_workers(
+    orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress, waiting: Callable[[], None]
+) -> Played:
     check_memory(kept_bytes)
     executor, workers = remote.standard_executor(machine.executor)
     workers = machine.threads or workers
-    tasks = (
-        ((number, stretch), partial(remote.play_remotely, payload, order.runs.runs, stretch, order.requests))
+    courier = remote.Courier(executor, progress.heed)
+    started = (
+        ((number, stretch), remote.RemoteTask(courier, parcel, stretch, order.requests))
         for number, order in enumerate(orders)
-        for payload in [remote.packed(order.job)]
+        for parcel in [courier.pack(order.job, order.runs.runs)]
         for stretch in order.runs.split(remote.task_runs(order.job, order.runs.runs * len(orders), workers))
     )
-    with closing(_in_order(tasks, executor, workers)) as results:
+    with closing(courier), closing(_in_order(started, workers, waiting)) as results:
         for (number, stretch), part in results:
             progress.report(stretch.runs * orders[number].job.horizon)
             yield (number, stretch), part
 
 
-def _in_order(tasks: Iterable[tuple[Place, Callable[[], Yield]]], executor: Executor, workers: int) -> Played:
-    """Only a few tasks are in flight, so memory does not grow with their number."""
-    window: deque[tuple[Place, Future[Yield]]] = deque()
+class _LocalTask(NamedTuple):
+    future: Future[Yield]
+
+    def is_done(self) -> bool:
+        return self.future.done()
+
+
+Task = _LocalTask | remote.RemoteTask
+
+
+def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Callable[[], None]) -> Played:
+    """Taking a task from `started` starts it. Only a few are in flight, so memory does not grow with them."""
+    window: deque[tuple[Place, Task]] = deque()
 
     def oldest() -> tuple[Place, Yield]:
-        part = window[0][1].result()
-        return window.popleft()[0], part
+        place, task = window[0]
+        while not task.is_done():
+            # Without a timeout, Ctrl-C would not reach this thread on Windows.
+            if not wait([task.future], WAIT_SECONDS).done:
+                waiting()
+                for _, later in window:
+                    later.is_done()
+        window.popleft()
+        return place, task.future.result()
 
     try:
-        for place, task in tasks:
-            window.append((place, executor.submit(task)))
-            if len(window) > 3 * workers:
+        for placed in started:
+            window.append(placed)
+            if len(window) > TASKS_IN_FLIGHT * workers:
                 yield oldest()
         while window:
             yield oldest()
     finally:
-        for _, future in window:
-            future.cancel()
+        for _, task in window:
+            task.future.cancel()
 
 
 def _player(order: Order, device: str) -> Player:
@@ -117,14 +155,8 @@ def _threads(machine: Machine, tasks: int) -> int:
 
 
 def check_memory(needed: int) -> None:
-    if needed > 2**28:
-        from psutil import virtual_memory
-
-        if needed > (available := virtual_memory().available):
-            raise ValueError(
-                f"this study needs {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is free:"
-                " ask for fewer runs, policies, arms, recorded steps or pending outcomes"
-            )
+    remedy = "ask for fewer runs, policies, arms, recorded steps or pending outcomes"
+    checks.memory(needed, "this study", remedy)
 
 
 def _compile(players: list[Player], progress: Progress) -> None:

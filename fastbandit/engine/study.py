@@ -1,15 +1,15 @@
 """A study: processes, and the checked settings that they share."""
 
 import secrets
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from .. import checks
 from .jobs import Job, Request, Schema, Stretch
-from .outcomes import Collector, Outcome, requests_of
+from .outcomes import Collector, Outcome, Outcomes, requests_of
 from .process import Process
 from .recording import checked_record, default_record
 from .remote import checked_executor
@@ -21,7 +21,15 @@ MOST_THREADS = 1024
 DEFAULT_RUNS = 1000
 DEFAULT_CAP = 10**6
 
-Outcomes = Sequence[Outcome | None]
+
+class Watcher(Protocol):
+    """Is told how a study is getting on."""
+
+    def advanced(self, study: "Study", outcomes: Callable[[], Outcomes]) -> None:
+        """More runs are finished. `outcomes` gives all of them, whenever it is called."""
+
+    def waiting(self) -> None:
+        """Called often in between."""
 
 
 class Case(NamedTuple):
@@ -82,14 +90,13 @@ class Study(NamedTuple):
         """The quantiles of curves come from this many of the first runs."""
         return min(max(2 * 10**7 // (len(self.marks) * len(self.cases)), 64), 1000)
 
-    def jobs(self, device: str, outcomes: Outcomes = ()) -> list[Job]:
+    def jobs(self, device: str) -> list[Job]:
         marks, sample = self.marks, self.quantile_runs
         jobs: list[Job] = []
         for case in self.cases:
             jobs.append(Job(case.process, marks, self.seed, device, sample=sample))
             if len(jobs) == 1:  # each has its own copy of a table
                 check_memory(jobs[0].constants.nbytes * len(self.cases))
-        _check_code(jobs, outcomes)
         return jobs
 
     def kept_bytes(self, jobs: list[Job], runs: int) -> int:
@@ -107,9 +114,9 @@ class Study(NamedTuple):
         jobs: list[Job],
         machine: Machine,
         earlier: Outcomes = (),
-        watch: Callable[[Callable[[], Outcomes]], None] | None = None,
+        watcher: Watcher | None = None,
     ) -> list[Outcome]:
-        """Add to `earlier` until each job has its runs. `watch` is often offered the outcomes so far."""
+        """Add to `earlier` until each job has its runs."""
         outcomes: list[Any] = list(earlier) or [None] * len(jobs)
         due = [i for i, old in enumerate(outcomes) if old is None or old.runs < self.runs]
         orders = []
@@ -122,23 +129,24 @@ class Study(NamedTuple):
             return outcomes
 
         def so_far() -> Outcomes:
-            return [collector.outcome() if collector and i == at else old for i, old in enumerate(outcomes)]
+            going = collector if collector and collector.done else None
+            return [going.outcome() if going and i == at else old for i, old in enumerate(outcomes)]
 
         collector = None  # one at a time, since its sample is large
-        with closing(play(orders, machine, self.kept_bytes(jobs, self.runs))) as played:
+        waiting = watcher.waiting if watcher else lambda: None
+        with closing(play(orders, machine, self.kept_bytes(jobs, self.runs), waiting)) as played:
             for (number, stretch), part in played:
                 at = due[number]
                 collector = collector or Collector(jobs[at], self.runs, outcomes[at])
                 collector.add(stretch, part)
                 if stretch.end == self.runs:
                     outcomes[at], collector = collector.outcome(), None
-                if watch:
-                    watch(so_far)
+                if watcher:
+                    watcher.advanced(self, so_far)
         return outcomes
 
     def replay(
         self,
-        outcomes: Outcomes,
         runs: Stretch,
         marks: list[np.ndarray],
         cells: Callable[[Schema], range],
@@ -147,7 +155,6 @@ class Study(NamedTuple):
         """Play runs again in detail, each case with its own `marks`. Rows are cells and columns are runs."""
         pairs = zip(self.cases, marks, strict=True)
         jobs = [Job(case.process, steps, self.seed, machine.device, detailed=True) for case, steps in pairs]
-        _check_code(jobs, outcomes)
         orders = [Order(job, runs, [Request(cells(job.schema), runs.end)]) for job in jobs]
         pieces: list[list[np.ndarray]] = [[] for _ in jobs]
         with closing(
@@ -156,11 +163,3 @@ class Study(NamedTuple):
             for (number, _), part in played:
                 pieces[number] += part.values
         return [(job.schema, np.concatenate(piece, axis=1)) for job, piece in zip(jobs, pieces, strict=True)]
-
-
-def _check_code(jobs: list[Job], outcomes: Outcomes) -> None:
-    if any(old and old.code != job.code for job, old in zip(jobs, outcomes, strict=False)):
-        raise ValueError(
-            "the code behind these runs has changed (fastbandit's, or yours, or a global that it reads),"
-            " and would now give other numbers: run the study afresh"
-        )

@@ -1,6 +1,8 @@
 """The protocol of environments, which is all that a user's own needs."""
 
+import inspect
 from collections.abc import Hashable
+from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,6 +11,7 @@ from numba import float64
 from .. import checks
 from ..lanes import Lanes, Part, any_lane
 from ..lanes.methods import answer, blame
+from ..lanes.users import describe, place_of
 from ..random import Stream
 
 
@@ -55,9 +58,16 @@ class Environment(Part, lanes=True):
         checks.whole(f"{name}.arms", self.arms, 1, checks.MOST_ARMS)
         if len(self.names) != self.arms:
             raise ValueError(f"{name} has {self.arms} arms but {len(self.names)} names")
-        for method in ("mean", "pull") if type(self).outcome is Environment.outcome else ():
-            if not hasattr(self, method):
+        built_in = type(self).outcome is not Environment.outcome
+        for method in "mean", "pull":
+            if not built_in and not hasattr(self, method):
                 raise TypeError(f"{name} needs a method {method}(self, arm, step)")
+            if built_in and inspect.isfunction(function := getattr(self.__class__, method, None)):
+                problem = (
+                    f"{name}.{method}() would never be called, since it extends a built-in environment:"
+                    " subclass Environment, and give it arms, mean() and pull()"
+                )
+                raise TypeError(describe(problem, *place_of(function)))
 
     def horizon_for(self, horizon: Any) -> Any:
         """The horizon of a study that asked for this one."""
@@ -90,8 +100,9 @@ class Environment(Part, lanes=True):
 
 
 def arm_names(labels: Any) -> tuple[Hashable, ...]:
-    names, seen = tuple(labels), set()
-    checks.whole("the number of arms", len(names), 1, checks.MOST_ARMS)
+    names, seen = tuple(islice(labels, checks.MOST_ARMS + 1)), set()
+    if not 1 <= len(names) <= checks.MOST_ARMS:
+        raise ValueError(f"the number of arms must be at least 1 and at most {checks.MOST_ARMS:,}")
     for name in names:
         if name in seen:
             raise ValueError(f"two arms are named {checks.brief(name)}")

@@ -88,7 +88,7 @@ class Bernoulli(Family, lanes=True):
     @classmethod
     def random(cls, arms: int, prior: tuple[float, float] = (1, 1)) -> Self:
         """Each run draws its own means from Beta(*prior)."""
-        return cls(DrawnFromBeta(_unnamed(arms), checks.pairs("prior", prior, each=False)))
+        return cls(DrawnFromBeta(_unnamed(arms), checks.pair("prior", prior)))
 
     def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         return self.luck.bernoulli(mean)
@@ -108,8 +108,10 @@ class Gaussian(Family, lanes=True):
 
     def __init__(self, means: Any, sd: Any = 1.0, drift: float = 0.0) -> None:
         super().__init__(means)
-        vars(self).update(sd=checks.one_or_each("sd", sd, 0), drift=checks.number("drift", drift, 0))
-        checks.for_each_arm("sd", self.sd, self.arms)
+        sd = checks.one_or_each("sd", sd, 0)
+        if not isinstance(sd, float):
+            sd = tuple(checks.for_each_arm("sd", sd, self.names).tolist())
+        vars(self).update(sd=sd, drift=checks.number("drift", drift, 0))
 
     @classmethod
     def random(

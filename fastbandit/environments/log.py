@@ -11,7 +11,7 @@ from ..lanes import Lanes, Prepared, cast
 from ..lanes.binding import Setting
 from .base import Environment, arm_names
 from .means import Names
-from .table import MOST_CELLS, averages_and_best
+from .table import averages_and_best, check_cells
 
 
 class Log(Environment, lanes=True):
@@ -32,13 +32,13 @@ class Log(Environment, lanes=True):
             raise TypeError(
                 f"a log is a dict from each arm's name to its rewards, not {checks.brief(rewards)}"
             )
+        check_cells("the number of rewards", rewards)
         labels, columns = arm_names(rewards), []
         for name, given in rewards.items():
             columns.append(checks.array(f"rewards[{checks.brief(name)}]", given))
             if columns[-1].ndim != 1 or not columns[-1].size:
                 raise ValueError(f"arm {checks.brief(name)} needs a flat list of at least one reward")
         cells, sizes = np.concatenate(list(map(np.sort, columns))), np.array(list(map(len, columns)))
-        checks.whole("the number of rewards", len(cells), 1, MOST_CELLS)
         cells.flags.writeable = sizes.flags.writeable = False
         vars(self).update(labels=labels, cells=cells, sizes=sizes)
 

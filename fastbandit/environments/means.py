@@ -3,7 +3,7 @@
 Each has `move(step)`, called once at the start of a step; then `mean(arm)` and `best` hold for that step.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from math import inf
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..random import Stream
 from ..random.stream import largest
 from .base import arm_names
 
-Names = tuple[Hashable, ...]
+Names = checks.Names
 
 
 class Means(Part, lanes=True):
@@ -45,13 +45,13 @@ class Fixed(Means, lanes=True):
     @classmethod
     def of(cls, means: Any, limits: tuple[Any, ...], name: str = "means") -> "Fixed":
         names = None
+        checks.whole("the number of arms", checks.count_numbers(means), 1, checks.MOST_ARMS)
         if isinstance(means, Mapping | pd.Series):
             names = arm_names(means.keys())
             means = [checks.number(f"{name}[{checks.brief(key)}]", x, *limits) for key, x in means.items()]
         values = np.atleast_1d(checks.array(name, means, *limits))
         if values.ndim > 1:
             raise ValueError(f"{name} must have one number for each arm, not the shape {values.shape}")
-        checks.whole("the number of arms", len(values), 1, checks.MOST_ARMS)
         return cls(names or tuple(range(len(values))), values)
 
     def recipe(self) -> tuple[str, dict[str, Any]]:

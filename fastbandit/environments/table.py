@@ -34,15 +34,17 @@ class Table(Environment, lanes=True):
     cells = averages = best_arm = is_best = Prepared()
 
     def __init__(self, rewards: Any, resample: bool = False, labels: Any = None) -> None:
+        check_cells("the number of cells", rewards)
         if isinstance(rewards, Mapping | pd.Series | pd.DataFrame):
             frame = pd.DataFrame(rewards)
+            if labels is not None and tuple(labels) != tuple(frame.columns):
+                raise ValueError("these columns have names already: rename them, in place of giving labels")
             labels, rewards = arm_names(frame.columns), _numbers_in(frame)
         rewards = checks.array("rewards", rewards)
         if rewards.ndim not in (1, 2) or not rewards.size:
             raise ValueError(
                 f"a table needs a row for each step and a column for each arm, not {rewards.shape}"
             )
-        checks.whole("the number of cells", rewards.size, 1, MOST_CELLS)
         rewards = rewards.reshape(len(rewards), -1)
         labels = arm_names(range(rewards.shape[1]) if labels is None else labels)
         if len(labels) != rewards.shape[1]:
@@ -105,6 +107,12 @@ class Table(Environment, lanes=True):
             reward = self.cells[(step - 1) * self.arms + arm]
             regret = self.cells[(step - 1) * self.arms + self.best_arm] - reward
         return reward, mean, regret, cast(self.is_best[arm], float64) != 0.0
+
+
+def check_cells(name: str, rewards: object) -> None:
+    """Refuse too many rewards, before any is copied."""
+    cells = checks.whole(name, checks.count_numbers(rewards), 0, MOST_CELLS)
+    checks.memory(16 * cells, "a copy of the rewards", "give fewer")
 
 
 def averages_and_best(averages: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:

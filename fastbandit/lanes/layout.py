@@ -7,7 +7,6 @@ first three.
 
 import hashlib
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -15,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from ..version import SOURCE_DIGEST
 from .binding import Parameter, Structure
 from .parts import Part, Variable
 from .rows import RowsType
@@ -67,7 +67,7 @@ class ViewType(types.Type):
         self.owner, self.width = structure.owner, target.width
         self.layout = _layout(structure, target)
         # Symbols are named after this, and kernels from the disk cache must not share any that differ.
-        text = f"{structure} {target} {copies} {plain} {source_digest()}"
+        text = f"{structure} {target} {copies} {plain} {SOURCE_DIGEST}"
         super().__init__(f"{self.owner.__name__}_{hashlib.sha256(text.encode()).hexdigest()[:16]}")
 
     @property
@@ -148,10 +148,3 @@ def _layout(structure: Structure, target: Target) -> Layout:
             offset += copies * kind.layout.size
             row_offset += copies * kind.layout.size_per_arm
     return Layout(fields, slot, offset, row_offset)
-
-
-@cache
-def source_digest() -> str:
-    """Numba's disk cache notices changes only in a kernel's own file."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

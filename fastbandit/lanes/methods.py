@@ -19,7 +19,8 @@ from numba.extending import intrinsic, lower_builtin, register_model
 from .compiler import inline, outline
 from .layout import ViewType, view_type
 from .rows import RowsType, load, one_lane_of, store
-from .users import UserCodeError, compile_users, describe, is_users, place_of
+from .user_compiler import compile_users
+from .users import UserCodeError, describe, is_users, place_of
 from .vector import (
     INT64,
     PLAIN,
@@ -131,8 +132,9 @@ class Call:
         if self.view.structure.users_code or not hasattr(builder, "place"):
             return context.call_internal(*call)
         status, result = context.call_internal_no_propagate(*call)  # raised again, to name the user's line
+        needs = getattr(self.view.owner, "NEEDS", {}).get(self.name, "other values than these")
         with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_user_exc(builder, ValueError, (f"{self.name}() cannot take this value",))
+            context.call_conv.return_user_exc(builder, ValueError, (f"{self.name}() needs {needs}",))
         return result
 
     def _for_each_lane(self, context: Context, builder: Builder, values: list[Value]) -> Value:

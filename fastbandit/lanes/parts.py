@@ -1,11 +1,17 @@
 """The one protocol. Policies, environments, rules, samplers, streams and processes are all parts."""
 
+import copy
 import dataclasses
+import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
 from numba import float64, int64
+
+from ..checks import Default
+
+_NO_DEFAULT = dataclasses.MISSING
 
 
 class Variable(NamedTuple):
@@ -64,6 +70,34 @@ def _refuse_assignment(part: "Part", name: str, value: Any) -> None:
     )
 
 
+def _adopt_new_defaults(cls: Any) -> None:
+    """Let `epsilon = 0.9` in a subclass change a default. Dataclasses heed only annotated names."""
+    for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
+        name = field.name
+        default = inspect.getattr_static(cls, name, _NO_DEFAULT)
+        if default is field.default or field.default_factory is not _NO_DEFAULT:
+            continue
+        if isinstance(default, Variable) or hasattr(default, "__get__"):
+            raise TypeError(f"{cls.__name__}.{name} is a parameter of its base class: choose another name")
+        if cls.own_init and cls.__init__.__module__.startswith("fastbandit.") and "__init__" not in vars(cls):
+            raise TypeError(f"{cls.__name__}.{name} would be ignored: pass it as an argument, {name}=...")
+        setattr(cls, name, default)
+        cls.__annotations__.setdefault(name, field.type)
+
+
+def _can_change(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.flags.writeable or value.base is not None
+    return isinstance(value, list | dict | set)
+
+
+def _own_copy(value: Any) -> Any:
+    copied = copy.deepcopy(value)
+    if isinstance(copied, np.ndarray):
+        copied.flags.writeable = False
+    return copied
+
+
 @dataclass_transform(frozen_default=True)
 class Part:
     """An immutable description of something that a kernel runs.
@@ -89,12 +123,17 @@ class Part:
         for name, value in dict(vars(cls)).items():
             if isinstance(value, Variable):  # `count: int = PerRun(int)` is state, not a parameter
                 cls.__annotations__.pop(name, None)
+        _adopt_new_defaults(cls)
         cls.own_init = cls.own_init or "__init__" in vars(cls)
         dataclasses.dataclass(frozen=True, repr=False, eq=False, init=not cls.own_init)(cls)
         cls.__setattr__ = _refuse_assignment  # type: ignore[method-assign, assignment]
 
     def __post_init__(self) -> None:
-        vars(self).update(self.validate())
+        cleaned = self.validate()
+        for name, value in self.parameters().items():
+            if name not in cleaned and _can_change(value):
+                vars(self)[name] = _own_copy(value)
+        vars(self).update(cleaned)
 
     def validate(self) -> Mapping[str, Any]:
         """Check the parameters, and return those that are kept in a cleaner form."""
@@ -108,6 +147,10 @@ class Part:
         """What the part that this one wraps is told."""
         return setting
 
+    def for_users(self) -> "Part":
+        """What stands in this part's place as a member of a user's class."""
+        return self
+
     def parameters(self) -> dict[str, Any]:
         fields: Any = self
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(fields)}
@@ -117,11 +160,10 @@ class Part:
         return "", self.parameters()
 
     def shown_parameters(self) -> list[str]:
-        defaults = type(self)
         return [
             f"{name}={show(value)}"
             for name, value in self.parameters().items()
-            if name in self.always_shown or not _same(value, getattr(defaults, name, dataclasses.MISSING))
+            if name in self.always_shown or not _is_default(value, getattr(type(self), name, _NO_DEFAULT))
         ]
 
     def __repr__(self) -> str:
@@ -145,6 +187,12 @@ class Part:
 
 def show(value: Any) -> str:
     return repr(value.tolist() if isinstance(value, np.ndarray) else value)
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    if isinstance(default, Default):  # stating it means something else, even at the same value
+        return isinstance(value, Default)
+    return _same(value, default)
 
 
 def _same(x: Any, y: Any) -> bool:

@@ -10,6 +10,7 @@ from numba import int64
 from numba.core.compiler_lock import global_compiler_lock
 
 from .compiler import KEEP_ROLLED
+from .interpreter import PAUSE, PAUSE_TYPE
 from .vector import INT32, INT64, Kind
 
 TRIPLE = "nvptx64-nvidia-cuda"
@@ -81,6 +82,8 @@ def _entry(compiled: Any) -> ir.Module:
     with builder.if_then(status.is_error, likely=False):
         builder.atomic_rmw("min", kernel.args[0], thread, "monotonic")
     builder.ret_void()
+    never_interrupted = ir.Function(module, PAUSE_TYPE, PAUSE)  # which takes the place of the CPU's
+    ir.IRBuilder(never_interrupted.append_basic_block()).ret(PAUSE_TYPE.return_type(False))
     return module
 
 

@@ -17,6 +17,8 @@ from .tails import envelope_mass, shortfall
 ABOVE, BELOW = 1.0, -1.0
 EVENTS = 256  # in one call, which Ctrl-C must wait for
 PLAIN_WORK = 2**16  # likewise, in draws
+FIRST_SPELL = 2.0**14  # between plans, a run steps for a sixteenth of this plus its spell so far
+PLANS_IN_A_SPELL = 16.0
 
 
 class Leaper(Part):
@@ -26,6 +28,7 @@ class Leaper(Part):
 
     now = PerRun(float)
     plain_until = plan_until = block_until = PerRun(float)  # when to stop stepping, plan again, and renew
+    plain_spell = PerRun(float)  # the plain steps since the last plan that allowed leaps
     leader = events = PerRun(int)
     line = x = rest = leeway = PerRun(float)  # the line as log-odds, a probability, and its complement
     allowed = tolerated = PerRun(float)  # the leader's failures that its rate covers, and its highest rate
@@ -104,10 +107,14 @@ class Leaper(Part):
                 if arm != self.leader:
                     total += self.schedule(arm, a[arm], b[arm], ABOVE)
         if total <= self.most_candidates():
+            self.plain_spell = 0.0
             self.plan_until = self.now + 4.0 + np.floor(self.now / 3.0)
             self.tolerated = min(2.0 * total + 8.0 / (self.now + 1.0), self.most_candidates())
         else:
-            self.plan_until, self.plain_until = 0.0, self.now + 1.0 + np.floor(self.now / 16.0)
+            # An arm that is found late catches up in a few steps, however long the run has been.
+            steps = 1.0 + np.floor(min(self.now, FIRST_SPELL + self.plain_spell) / PLANS_IN_A_SPELL)
+            self.plain_spell += steps
+            self.plan_until, self.plain_until = 0.0, self.now + steps
 
     def renew(self, a: Rows, b: Rows, means: Rows) -> None:
         if not self.budget(a, b, means) <= self.tolerated:

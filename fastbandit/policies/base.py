@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, ClassVar
 from numba import int32, int64
 
 from ..environments import Environment
+from ..environments.scales import Scale, scale_of
 from ..lanes import Lanes, Part, PerRun, any_lane, cast
 from ..lanes.methods import answer, blame
 from ..random import Stream
+from .advice import ucb_for
 
 
 class Policy(Part, lanes=True):
@@ -30,7 +32,6 @@ class Policy(Part, lanes=True):
     """
 
     reward_range: ClassVar[tuple[float, float]] = (-inf, inf)
-    alternative: ClassVar[str] = "UCB()"  # what to suggest for rewards outside that range
 
     learns_late: ClassVar[bool] = True  # whether `Batched` may wrap it
     weighs_by_chance: ClassVar[bool] = False  # whether `Batched` keeps `chance` from `choose` to `learn`
@@ -64,5 +65,17 @@ class Policy(Part, lanes=True):
         if problem := environment.reward_outside(low, high):
             raise ValueError(
                 f"{name} needs rewards from {low:g} to {high:g}, but {problem};"
-                f" {self.alternative} can take them"
+                f" {self.alternative_for(scale_of(environment))} can take them"
             )
+
+    def alternative_for(self, scale: Scale | None) -> str:
+        """The call to suggest for rewards outside `reward_range`."""
+        return ucb_for(scale)
+
+    @property
+    def has_default_prior(self) -> bool:
+        """Whether it has a prior that suits only some scales, and that the user did not state."""
+        return False
+
+    def check_prior(self, environment: Environment, scale: Scale) -> None:
+        """Refuse that prior if it is plainly off this scale."""

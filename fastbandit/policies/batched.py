@@ -6,6 +6,7 @@ from numba import int32
 
 from .. import checks
 from ..environments import Environment
+from ..environments.scales import Scale
 from ..lanes import Lanes, Prepared, add_at, cast
 from ..lanes.binding import Setting
 from ..lanes.parts import Buffer, PerArm, PerBlock
@@ -53,16 +54,27 @@ class Batched(Policy, lanes=True):
     def __repr__(self) -> str:
         return f"Batched({', '.join([repr(self.policy), *self.shown_parameters()[1:]])})"
 
+    @property
+    def first_lesson(self) -> int:
+        """The step after which the first outcomes are learned."""
+        return (self.delay // self.size + 1) * self.size
+
     def check(self, environment: Environment) -> None:
         self.policy.check(environment)
 
+    @property
+    def has_default_prior(self) -> bool:
+        return self.policy.has_default_prior
+
+    def check_prior(self, environment: Environment, scale: Scale) -> None:
+        self.policy.check_prior(environment, scale)
+
     def prepare(self, setting: Setting) -> dict[str, Any]:
         policy, keeps_chance = self.policy, self.policy.weighs_by_chance
-        room = (
-            self.size + self.delay if self.size + self.delay <= setting.horizon else 1
-        )  # or it never learns
+        # Pending outcomes are kept only if some are ever learned.
+        room = min(self.size + self.delay, setting.horizon) if self.first_lesson <= setting.horizon else 1
         if type(policy) is Thompson and policy.discount == 1 and self.size >= LARGE_BATCH:
-            shapes = checks.array("prior", policy.prior)
+            shapes = checks.for_each_arm("prior", policy.prior, setting.names, dimensions=1)
             if shapes.min() >= SMALLEST_SHAPE and shapes.max() + setting.horizon <= LARGEST_SHAPE:
                 policy = FrozenThompson(policy.prior)
         rings = {"room": room, "arms_pulled": room, "rewards": room, "chances": room * keeps_chance}
@@ -70,7 +82,7 @@ class Batched(Policy, lanes=True):
         return rings | flags | {"policy": policy, "random": None}
 
     def setting_within(self, setting: Setting) -> Setting:
-        return setting._replace(lag=(self.delay // self.size + 1) * self.size - 1)
+        return setting._replace(lag=self.first_lesson - 1)
 
     def choose(self, step: int) -> Lanes:
         return self.policy.checked_choice(step, self.users_policy)

@@ -1,15 +1,19 @@
 """Thompson sampling for counts and durations."""
 
-from math import inf
+from math import exp, inf
 from typing import Any
 
 from .. import checks
 from ..environments import Environment, Exponential, Poisson
+from ..environments.scales import Scale
 from ..lanes import Lanes, PerArm, Prepared, where
 from ..lanes.binding import Setting
 from ..random import GammaRatios
 from ..random.gamma import CERTAIN
+from .advice import gamma_thompson_for, gaussian_thompson_for
 from .base import Policy
+
+SHORTEST_DURATION = 0.01  # below it, the default prior outweighs a hundred rewards
 
 
 class GammaThompson(Policy, lanes=True):
@@ -18,6 +22,7 @@ class GammaThompson(Policy, lanes=True):
     For Poisson rewards that is Gamma(a + total, b + n), and the mean is the rate. For Exponential ones it is
     Gamma(a + n, b + total), and the mean is 1/rate (Korda, Kaufmann and Munos 2013). `prior` is one pair
     (a, b), or one for each arm. On other environments, say which with `family="poisson"` or `"exponential"`.
+    The default prior is refused where the means are far from 1.
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Poisson([2, 5]), fb.GammaThompson(), horizon=1000, seed=1)
@@ -25,11 +30,10 @@ class GammaThompson(Policy, lanes=True):
     True
     """
 
-    prior: Any = (1.0, 1.0)
+    prior: Any = checks.DefaultPair((1.0, 1.0))
     family: str | None = None
 
     reward_range = (0.0, inf)
-    alternative = "GaussianThompson()"
 
     posterior = counts = Prepared()
     shapes = rates = PerArm(float)
@@ -37,7 +41,25 @@ class GammaThompson(Policy, lanes=True):
     def validate(self) -> dict[str, Any]:
         if self.family is not None:
             checks.choice("family", self.family, "poisson", "exponential")
-        return {"prior": checks.pairs("prior", self.prior)}
+        return {} if self.has_default_prior else {"prior": checks.pairs("prior", self.prior)}
+
+    @property
+    def has_default_prior(self) -> bool:
+        return isinstance(self.prior, checks.Default)
+
+    def check_prior(self, environment: Environment, scale: Scale) -> None:
+        counts = self._takes_counts(environment)
+        runner_up = max(scale.runner_up, checks.SMALLEST)
+        too_large = scale.is_out_of_reach(exp(-runner_up) if counts else 1 - exp(-1 / runner_up))
+        too_small = not counts and 0 < scale.best < SHORTEST_DURATION
+        if too_large or too_small:
+            raise ValueError(
+                f"the default prior of {self!r} suits means near 1, but this environment has {scale}:"
+                f" state one, such as {gamma_thompson_for(scale, counts, self.family)}"
+            )
+
+    def alternative_for(self, scale: Scale | None) -> str:
+        return gaussian_thompson_for(scale)
 
     def check(self, environment: Environment) -> None:
         super().check(environment)
@@ -54,7 +76,7 @@ class GammaThompson(Policy, lanes=True):
         )
 
     def prepare(self, setting: Setting) -> dict[str, Any]:
-        shapes, rates = checks.for_each_arm("prior", self.prior, setting.arms, dimensions=1).T
+        shapes, rates = checks.for_each_arm("prior", self.prior, setting.names, dimensions=1).T
         state = {"shapes": shapes, "rates": rates, "posterior": GammaRatios(shapes.min() < 1)}
         return state | {"prior": None, "counts": self._takes_counts(setting.environment)}
 

@@ -100,7 +100,7 @@ class Estimates(Part, lanes=True):
     values = pulls = PerArm(float)
 
     def prepare(self, setting: Setting) -> dict[str, Any]:
-        values = checks.for_each_arm("initial", self.initial, setting.arms)
+        values = checks.for_each_arm("initial", self.initial, setting.names)
         return {"initial": None, "values": values, "counting": self.count_pulls or self.rule.counts}
 
     def learn(self, arm: Lanes, reward: Lanes) -> tuple[Lanes, Lanes]:

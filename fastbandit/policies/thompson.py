@@ -3,10 +3,12 @@
 from typing import Any
 
 from .. import checks
+from ..environments.scales import Scale
 from ..lanes import Lanes, Prepared
 from ..lanes.binding import Setting
 from ..random import Betas
 from ..random.screening import ScreenedBetas, first_screened
+from .advice import gaussian_thompson_for
 from .base import Policy
 
 
@@ -16,15 +18,17 @@ class BetaPolicy(Policy, lanes=True):
     prior: Any = (1.0, 1.0)
 
     reward_range = (0.0, 1.0)
-    alternative = "GaussianThompson()"
 
     posterior = binary = Prepared()
 
     def validate(self) -> dict[str, Any]:
         return {"prior": checks.pairs("prior", self.prior)}
 
+    def alternative_for(self, scale: Scale | None) -> str:
+        return gaussian_thompson_for(scale)
+
     def prepare(self, setting: Setting) -> dict[str, Any]:
-        prior = checks.for_each_arm("prior", self.prior, setting.arms, dimensions=1)
+        prior = checks.for_each_arm("prior", self.prior, setting.names, dimensions=1)
         return {"prior": None, "posterior": Betas(prior), "binary": setting.environment.binary}
 
     def success(self, reward: Lanes) -> Lanes:
@@ -55,7 +59,7 @@ class Thompson(BetaPolicy, lanes=True):
         prepared = super().prepare(setting)
         prior = prepared["posterior"].prior
         first = first_screened(getattr(setting.environment, "means", None), prior) + setting.lag
-        if self.discount == 1 and 2 * first < setting.horizon:
+        if self.discount == 1 and first <= setting.horizon:
             prepared["posterior"] = ScreenedBetas(prior, int(first))
         return prepared | {"blind_until": setting.lag * bool((prior == prior[0]).all())}
 

@@ -42,6 +42,11 @@ def _state_class(function: Callable[..., Any], variables: tuple[str, ...]) -> ty
     )
 
 
+def _constant(name: str, value: Any) -> Any:
+    """One number, or a flat sequence of them."""
+    return checks.one_or_each(name, checks.array(name, value))
+
+
 class Custom(Process, lanes=True):
     function: Callable[..., Any]
     variables: Mapping[str, float]
@@ -66,7 +71,7 @@ class Custom(Process, lanes=True):
                 raise ValueError(f"the name {name!r} is taken: choose another")
         return {
             "variables": {name: checks.number(name, value) for name, value in self.variables.items()},
-            "constants": {name: checks.one_or_each(name, value) for name, value in self.constants.items()},
+            "constants": {name: _constant(name, value) for name, value in self.constants.items()},
         }
 
     @property

@@ -28,6 +28,11 @@ class Stream(Generator, lanes=True):
     has_spare_normal = PerBlock(int64)
     spare_normal = PerRun(float32)
 
+    def for_users(self) -> "Stream":
+        from .checked import CheckedStream
+
+        return CheckedStream(self.purpose)
+
     def uniform(self, low: Lanes = 0.0, high: Lanes = 1.0) -> Lanes:
         """On [low, high), in 2⁵³ steps."""
         return fma(self.unit(), high - low, low)

@@ -13,14 +13,13 @@ __all__ = ["BanditResult", "EvolveResult", "Result", "TrackResult", "TrialResult
 
 
 def load(path: str | os.PathLike[str]) -> Result:
-    """A result that was saved, or the checkpoint of a finished study. Its tables need no code of yours."""
+    """A result that was saved, or a checkpoint with the runs that it has. Tables need no code of yours."""
     kind, study, outcomes, version = read(checked_path("path", path))
-    finished = [outcome for outcome in outcomes if outcome and outcome.runs == study.runs]
-    if len(finished) < len(study.cases):
+    if not any(outcomes):
         raise ValueError(
-            f"{path} is the checkpoint of an unfinished study: make the same call again to go on"
+            f"{path} is the checkpoint of an unfinished study, with no runs yet: make the same call to go on"
         )
     for cls in Result.__subclasses__():
         if cls.kind == kind:
-            return cls(study, finished, version=version)
+            return cls(study, outcomes, version=version)
     raise ValueError(f"{path} holds a result of {kind!r}, which this version of fastbandit does not know")

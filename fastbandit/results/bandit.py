@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .. import checks
-from ..conducting import Z95
 from ..engine.jobs import Schema, Stretch
 from ..engine.outcomes import Outcome, quantiles
 from ..lanes import Part
+from ..precision import t95
 from .base import Result, as_index
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class BanditResult(Result):
     def _summary(self, outcome: Outcome) -> dict[str, Any]:
         regret, reward = outcome.totals["regret"], outcome.totals["total_reward"]
         return {
-            "runs": self.study.runs,
+            "runs": outcome.runs,
             "regret": regret.mean,
             "regret_se": regret.se,
             **dict(zip(QUANTILE_COLUMNS, quantiles(outcome.per_run["regret"].copy()), strict=True)),
@@ -62,7 +62,7 @@ class BanditResult(Result):
         """A row for each policy and run."""
         return self._table(
             {
-                "run": np.arange(self.study.runs),
+                "run": np.arange(outcome.runs),
                 "regret": outcome.per_run["regret"],
                 "total_reward": outcome.per_run["total_reward"],
                 "optimal": outcome.per_run["total_optimal"] / self.horizon,
@@ -83,9 +83,9 @@ class BanditResult(Result):
     def _arms_per_run(self) -> pd.DataFrame:
         runs, pieces = self.study.runs, []
         steps = [self.study.marks] * len(self.outcomes)  # a leaping run depends on them
-        played = self.study.replay(self.outcomes, Stretch(0, runs), steps, _tally_cells, self._machine)
-        for names, (_, cells) in zip(self._arm_names(), played, strict=True):
-            pulls, rewards = (half.T.ravel() for half in np.split(cells, 2))
+        played = self._replay(Stretch(0, runs), steps, _tally_cells)
+        for names, outcome, (_, cells) in zip(self._arm_names(), self.outcomes, played, strict=True):
+            pulls, rewards = (half.T.ravel() for half in np.split(cells[:, : outcome.runs], 2))
             run, arm = np.divmod(np.arange(len(pulls)), len(names))
             pieces.append(
                 {"run": run, "arm": names[arm], "pulls": pulls.astype(np.int64), "total_reward": rewards}
@@ -110,11 +110,15 @@ class BanditResult(Result):
         }
         pieces = []
         for (environment, policy), regret in regrets.items():
-            paired = regret - regrets[environment, label]
+            theirs = regrets.get((environment, label), regret)  # an unfinished checkpoint may lack them
+            runs = min(len(regret), len(theirs))
+            paired = regret[:runs] - theirs[:runs]
             mean = paired.mean()
-            se = paired.std(ddof=1) / len(paired) ** 0.5 if len(paired) > 1 else np.nan
-            row = {"difference": mean, "difference_se": se, "low": mean - Z95 * se, "high": mean + Z95 * se}
-            pieces.append({name: np.full(int(policy != label), value) for name, value in row.items()})
+            se = paired.std(ddof=1) / runs**0.5 if runs > 1 else np.nan
+            half = t95(runs) * se
+            row = {"difference": mean, "difference_se": se, "low": mean - half, "high": mean + half}
+            rows = 0 if policy == label or (environment, label) not in regrets else 1
+            pieces.append({name: np.full(rows, value) for name, value in row.items()})
         return self._table(pieces)
 
     def _label_of(self, baseline: Any) -> Hashable:

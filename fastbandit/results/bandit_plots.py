@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..conducting import Z95
+from ..precision import ROUNDING, t95
 from .bandit import BanditResult
 from .drawing import as_text, axes_or_new, finish, legend_above, lines, series, sweep
 
 MOST_BARS = 40
+BINS = 60
 
 
 class BanditPlots:
@@ -75,7 +76,7 @@ class BanditPlots:
             if len(places) > MOST_BARS:
                 ax.plot(x, rows["pulls"], drawstyle="steps-mid", linewidth=1, label=label)
             else:
-                whiskers = Z95 * rows["pulls_se"].fillna(0)
+                whiskers = np.nan_to_num(t95(self.result.outcomes[i].runs) * rows["pulls_se"])
                 ax.bar(
                     x - 0.4 + (i + 0.5) * width,
                     rows["pulls"],
@@ -96,7 +97,7 @@ class BanditPlots:
     def distribution(self, ax: Axes | None = None) -> Axes:
         """Single runs' regret at the horizon."""
         ax, table = axes_or_new(ax), self.result.runs()
-        edges = np.histogram_bin_edges(table["regret"], 60).tolist()
+        edges = _bin_edges(table["regret"].min(), table["regret"].max())
         for i, (label, rows) in enumerate(series(self.result, table)):
             shares = np.histogram(rows["regret"], edges)[0] / len(rows)
             ax.stairs(shares, edges, fill=True, alpha=0.6, color=f"C{i}", label=label)
@@ -108,3 +109,12 @@ class BanditPlots:
     ) -> Axes:
         """A column of the summary against a grid's parameter, or against several on one axis."""
         return sweep(axes_or_new(ax), self.result, parameter, column)
+
+
+def _bin_edges(low: float, high: float) -> list[float]:
+    """Values that are equal, or differ only by rounding, share the middle of a range that can be divided."""
+    size = max(abs(low), abs(high))
+    if high - low <= ROUNDING * size:
+        margin = size / 100 or 0.5
+        return np.linspace(low - margin, high + margin, BINS).tolist()
+    return np.linspace(low, high, BINS + 1).tolist()

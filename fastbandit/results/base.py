@@ -1,18 +1,22 @@
 """What all results share."""
 
+import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from .. import checks
-from ..conducting import conduct, relative_error
-from ..engine.jobs import Stretch
-from ..engine.outcomes import Outcome
+from ..conducting import conduct
+from ..engine.jobs import Schema, Stretch
+from ..engine.outcomes import Outcomes
+from ..engine.provenance import confirmed
 from ..engine.scheduling import Machine
 from ..engine.study import MOST_RUNS, Study, checked_machine
+from ..precision import relative_error
 from ..storage.archive import Saved, checked_path, write
 from ..version import __version__
 
@@ -27,11 +31,16 @@ class Result:
     def __init__(
         self,
         study: Study,
-        outcomes: Sequence[Outcome],
+        outcomes: Outcomes,
         machine: Machine | None = None,
         version: str = __version__,
     ) -> None:
-        self.study, self.outcomes, self.version = study, outcomes, version
+        self._saved = Saved(self.kind, study, outcomes, version)
+        # An unfinished checkpoint may have cases with fewer runs than others. Tables omit those with none.
+        started = tuple(case for case, outcome in zip(study.cases, outcomes, strict=True) if outcome)
+        self.outcomes = [outcome for outcome in outcomes if outcome]
+        self.study = study._replace(cases=started, runs=max(outcome.runs for outcome in self.outcomes))
+        self.version = version
         self._machine = (machine or Machine())._replace(executor=None)  # for playing runs again
 
     @property
@@ -52,11 +61,21 @@ class Result:
         """Whether the intervals are as tight as `precision` asked; None if it was not given."""
         if self.study.precision is None:
             return None
-        return all(relative_error(self.kind, outcome) <= self.study.precision for outcome in self.outcomes)
+        return self.finished and self._largest_error <= self.study.precision
+
+    @cached_property
+    def _largest_error(self) -> float:
+        pairs = zip(self.study.cases, self.outcomes, strict=True)
+        return max(relative_error(self.kind, case, outcome) for case, outcome in pairs)
+
+    @property
+    def finished(self) -> bool:
+        """False for a checkpoint that lacks some of its study's runs."""
+        return all(outcome and outcome.runs == self._saved.study.runs for outcome in self._saved.outcomes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one .npz file, at exactly this path, which `fastbandit.load` reads."""
-        write(checked_path("path", path), Saved(self.kind, self.study, self.outcomes, self.version))
+        write(checked_path("path", path), self._saved)
 
     def extend(self, runs: int, *, checkpoint: Any = None, **machine: Any) -> Self:
         """A new result with `runs` more runs, the same bits as running them all at once.
@@ -64,12 +83,9 @@ class Result:
         It takes `threads`, `progress`, `executor` and `device` too.
         """
         total = checks.whole("runs in all", self.study.runs + checks.whole("runs", runs), 1, MOST_RUNS)
-        study, chosen = (
-            self.study._replace(runs=total, cap=total),
-            checked_machine(**self._machine._asdict() | machine),
-        )
-        study = study if study.precision else study._replace(cap=None)
-        return type(self)(*conduct(self.kind, study, chosen, checkpoint, outcomes=self.outcomes), chosen)
+        chosen = checked_machine(**self._machine._asdict() | machine)
+        study = self._saved.study._replace(runs=total, cap=total if self.study.precision else None)
+        return type(self)(*conduct(self._saved._replace(study=study), chosen, checkpoint), chosen)
 
     def summary(self) -> pd.DataFrame:
         raise NotImplementedError
@@ -80,10 +96,18 @@ class Result:
     @property
     def note(self) -> str:
         """What a summary alone would not show."""
+        if not self.finished:
+            planned = self._saved.study
+            done = sum(outcome.runs for outcome in self.outcomes)
+            wanted = planned.runs * len(planned.cases)
+            absent = len(planned.cases) - len(self.outcomes)
+            lacking = f", and none yet for {absent:,} more row(s)" if absent else ""
+            return f"unfinished: {done:,} of the study's {wanted:,} runs{lacking}. The same call goes on"
         if self.study.precision is None:
             return ""
         verdict = "reached" if self.precise else "NOT reached"
-        return f"precision ±{100 * self.study.precision:g}% {verdict} after {self.study.runs:,} runs"
+        reason = ": too few of them differ to tell" if self._largest_error == math.inf else ""
+        return f"precision ±{100 * self.study.precision:g}% {verdict} after {self.study.runs:,} runs{reason}"
 
     def _repr_html_(self) -> str:
         # The classes keep a notebook from reading dollar signs in labels as mathematics.
@@ -118,14 +142,20 @@ class Result:
             summary.insert(place, f"{name}_parameter" if name in summary else name, column)
         return summary
 
+    def _replay(
+        self, runs: Stretch, steps: list[np.ndarray], cells: Callable[[Schema], range]
+    ) -> list[tuple[Schema, np.ndarray]]:
+        jobs = self.study.jobs(self._machine.device)
+        outcomes = confirmed(jobs, self.outcomes, self.version, self._machine)
+        self.outcomes = [outcome for outcome in outcomes if outcome]  # which need not be confirmed again
+        return self.study.replay(runs, steps, cells, self._machine)
+
     def _traces(self, run: Any) -> list[dict[str, np.ndarray]]:
         """For each case, the steps and every column and detail of one run."""
         study, run = self.study, checks.whole("run", run, 0, self.study.runs - 1)
         every = np.arange(1, study.horizon + 1) if study.horizon <= LONGEST_TRACE else study.marks
         steps = [study.marks if case.facts.get("leaps") else every for case in study.cases]
-        played = study.replay(
-            self.outcomes, Stretch(run, 1), steps, lambda s: range(s.curve_cells), self._machine
-        )
+        played = self._replay(Stretch(run, 1), steps, lambda schema: range(schema.curve_cells))
         return [
             {"step": marks, **dict(zip(schema.columns, cells.reshape(len(marks), -1).T, strict=True))}
             for marks, (schema, cells) in zip(steps, played, strict=True)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import checks
-from ..conducting import Z95
+from ..precision import t95
 from .base import Result
 
 LONGEST_LEGEND = 20
@@ -64,14 +64,14 @@ def legend_above(figure: Figure) -> None:
 
 
 def lines(
-    ax: Axes, result: Result, table: pd.DataFrame, column: str, band: str = "", times: float = Z95
+    ax: Axes, result: Result, table: pd.DataFrame, column: str, band: str = "", times: float | None = None
 ) -> None:
-    """A line for each case, within ± `times` the column `band`."""
-    for label, rows in series(result, table):
+    """A line for each case, within ± `times` the column `band`: by default, a 95% interval."""
+    for (label, rows), outcome in zip(series(result, table), result.outcomes, strict=True):
         steps, values = rows["step"].to_numpy(), rows[column].to_numpy()
         [line] = ax.plot(steps, values, label=label, linewidth=1.3, marker="." if len(rows) <= 50 else "")
         if band:
-            half = times * np.nan_to_num(rows[band].to_numpy())
+            half = np.nan_to_num((times or t95(outcome.runs)) * rows[band].to_numpy())
             ax.fill_between(
                 steps, values - half, values + half, color=line.get_color(), alpha=0.2, linewidth=0
             )
@@ -82,10 +82,10 @@ def sweep(ax: Axes, result: Result, parameter: str | Sequence[str], column: str)
     names, summary = [parameter] if isinstance(parameter, str) else list(parameter), result.summary()
     checks.choice("column", column, *summary.select_dtypes("number"))
     groups: dict[str, list[tuple[Any, float, float]]] = {}
-    for case, (_, row) in zip(result.study.cases, summary.iterrows(), strict=True):
+    for case, outcome, (_, row) in zip(result.study.cases, result.outcomes, summary.iterrows(), strict=True):
         others = dict(case.facts.get("parameters", {}))
         if swept := next((name for name in names if name in others), None):
-            point = others.pop(swept), row[column], Z95 * row.get(f"{column}_se", 0)
+            point = others.pop(swept), row[column], t95(outcome.runs) * row.get(f"{column}_se", 0)
             words = [
                 case.labels.get("environment"),
                 case.facts["family"],

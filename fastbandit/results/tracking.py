@@ -28,9 +28,9 @@ class TrackResult(Result):
 
     def runs(self) -> pd.DataFrame:
         """A row for each rule and run."""
-        runs = np.arange(self.study.runs)
         return self._table(
-            {"run": runs, "estimate": outcome.per_run["estimate"]} for outcome in self.outcomes
+            {"run": np.arange(outcome.runs), "estimate": outcome.per_run["estimate"]}
+            for outcome in self.outcomes
         )
 
     def trace(self, run: int = 0) -> pd.DataFrame:

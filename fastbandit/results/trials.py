@@ -25,7 +25,7 @@ class TrialResult(Result):
         return self._with_parameters(self._table(map(self._summary, self.outcomes)))
 
     def _summary(self, outcome: Outcome) -> dict[str, Any]:
-        row: dict[str, Any] = {"runs": self.study.runs}
+        row: dict[str, Any] = {"runs": outcome.runs}
         for name in outcome.schema.totals[:-1]:
             row |= {name: outcome.totals[name].mean, f"{name}_se": outcome.totals[name].se}
         return row

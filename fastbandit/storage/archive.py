@@ -14,9 +14,9 @@ import numpy as np
 
 from .. import checks
 from ..engine.jobs import Schema
-from ..engine.outcomes import Outcome
+from ..engine.outcomes import Outcome, Outcomes
 from ..engine.recording import checked_record
-from ..engine.study import Case, Outcomes, Study
+from ..engine.study import Case, Study
 from ..version import __version__
 from .recipes import Encoder, decode
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import checks
 from ..lanes import Part
 from ..lanes.users import is_users
 
@@ -22,6 +23,8 @@ class Encoder:
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
             value = value.item()
+        if isinstance(value, checks.DefaultNumber):  # a file states every value, since defaults can change
+            value = float(value)
         if value is None or type(value) in (bool, int, float, str):
             return value
         if isinstance(value, np.ndarray) and value.dtype.kind in "fiub":

@@ -41,7 +41,7 @@ class Conduct(Part):
     def prepare(self, setting: Setting) -> dict[str, Any]:
         design, looks = self.design, np.array(self.design.looks, float)
         depth = int((np.searchsorted(looks, looks + design.lag) - np.arange(len(looks))).max()) + 1
-        prior_a, prior_b = checks.for_each_arm("prior", design.prior, setting.arms, dimensions=1).T
+        prior_a, prior_b = checks.for_each_arm("prior", design.prior, setting.names, dimensions=1).T
         margin, certainty = design.equivalence or (0.0, 1.0)
         return {
             "design": None,

@@ -12,6 +12,7 @@ from ..random.quadrature import LARGEST_SHAPE, SMALLEST_SHAPE
 
 MOST_LOOKS = 100_000
 MOST_ARMS = 1000
+USUAL_INFERIORITY = 0.01
 
 
 class Design(Part):
@@ -26,7 +27,7 @@ class Design(Part):
     lag: int = 0
     floor: float = 0.0
     superiority: float = 0.99
-    inferiority: float = 0.01
+    inferiority: float = checks.DefaultNumber(USUAL_INFERIORITY)
     equivalence: tuple[float, float] | None = None
     higher_is_better: bool = True
     prior: Any = (1.0, 1.0)
@@ -40,16 +41,20 @@ class Design(Part):
     def validate(self) -> dict[str, Any]:
         if (self.control is None) != (self.control_share is None):
             raise ValueError("control names an arm and control_share gives its share: pass both, or neither")
-        checks.array("prior", checks.pairs("prior", self.prior), SMALLEST_SHAPE, LARGEST_SHAPE)
+        superiority = checks.number("superiority", self.superiority, 0, 1, above=True)
+        inferiority = checks.number("inferiority", self.inferiority, 0, 1)
+        if isinstance(self.inferiority, checks.Default):
+            # The last arm left wins, so dropping arms must be at least as strict as declaring a winner.
+            inferiority = checks.DefaultNumber(min(USUAL_INFERIORITY, round(1 - superiority, 15)))
         cleaned = {
             "looks": _checked_looks(self.looks),
             "allocation": checks.choice("allocation", self.allocation, "thompson", "equal"),
             "lag": checks.whole("lag", self.lag, 0, LARGEST_SHAPE),
             "floor": checks.number("floor", self.floor, 0, 1),
-            "superiority": checks.number("superiority", self.superiority, 0, 1, above=True),
-            "inferiority": checks.number("inferiority", self.inferiority, 0, 1),
+            "superiority": superiority,
+            "inferiority": inferiority,
             "higher_is_better": checks.flag("higher_is_better", self.higher_is_better),
-            "prior": checks.pairs("prior", self.prior),
+            "prior": checks.pairs("prior", self.prior, SMALLEST_SHAPE, LARGEST_SHAPE),
             "softening": checks.number("softening", self.softening, 0, 100),
             "burn_in": checks.whole("burn_in", self.burn_in, 0, LARGEST_SHAPE),
         }

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import fastbandit as fb
+from benchmarks.pairs import PAIRS, name_of
 from benchmarks.workloads import OwnUCB
 
 from .helpers import ADS, assert_same_mean, assert_same_tables, assert_summary, assert_within
@@ -96,3 +99,38 @@ def test_refusals():
         fb.simulate(fb.Gaussian(0), fb.Batched(fb.Thompson()), horizon=2)
     with pytest.raises(ValueError, match="GB of memory"):
         fb.simulate(ADS, fb.Batched(fb.Thompson(), delay=10**11), horizon=10**12)
+
+
+@pytest.mark.parametrize("horizon", range(1, 14))
+def test_outcomes_are_kept_whenever_any_is_learned(horizon):
+    table = fb.Table(100 * np.arange(1, 15)[:, None] + np.arange(14))
+    trace = fb.simulate(table, fb.Batched(Echo(), 8, 5), horizon=horizon, runs=1).trace()
+    assert trace.arm.tolist() == ([0] * 8 + [3] * 5)[:horizon]
+
+
+LATE = [fb.Thompson(), fb.Exp3(), fb.EpsilonGreedy(), fb.ExploreThenCommit(3)]
+IGNORE_THE_HORIZON = [pair for pair in PAIRS if not isinstance(pair.policy, fb.MOSS)]
+
+
+def assert_same_past(environment, policy, horizon, more):
+    short, long = (
+        fb.simulate(environment, policy, horizon=steps, runs=40, seed=1, record=[horizon], method="step")
+        for steps in (horizon, horizon + more)
+    )
+    assert short.curves().equals(long.curves())
+
+
+@pytest.mark.parametrize("pair", IGNORE_THE_HORIZON, ids=name_of)
+@given(horizon=st.integers(1, 3000), more=st.integers(1, 3000))
+def test_the_past_does_not_depend_on_the_horizon(pair, horizon, more):
+    assert_same_past(pair.environment, pair.policy, horizon, more)
+
+
+@pytest.mark.parametrize("policy", LATE, ids=repr)
+@given(
+    size=st.integers(1, 60), delay=st.integers(0, 60), horizon=st.integers(1, 120), more=st.integers(1, 60)
+)
+@example(size=100, delay=50, horizon=149, more=1)
+@example(size=1000, delay=500, horizon=1200, more=2000)
+def test_nor_does_it_under_late_feedback(policy, size, delay, horizon, more):
+    assert_same_past(fb.Bernoulli([0.1, 0.5, 0.9]), fb.Batched(policy, size, delay), horizon, more)

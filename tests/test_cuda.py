@@ -239,3 +239,15 @@ def test_never_falls_back(hide, message):
     )
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
+
+
+def halving(state, random):
+    while state.x > random.uniform():
+        state.x = state.x / 2 + state.step**2 * 1e-9
+
+
+def test_a_users_loop_assembles_and_print_is_refused(tmp_path):
+    ptx, _ = assembled(kernels.play_runs, Custom(halving, {"x": 9}, {}), tmp_path)
+    assert ".extern" not in ptx
+    with pytest.raises(TypeError, match=r"print.*device='cpu'"):
+        assembled(kernels.play_runs, Custom(lambda state, random: print(state.x), {"x": 0}, {}), tmp_path)

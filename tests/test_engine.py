@@ -1,6 +1,7 @@
 """The same bits however a study is run, in bounded memory, until it is interrupted."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -103,7 +104,7 @@ def test_ctrl_c_stops_a_study(threads):
     ) as child:
         try:
             seen = b""
-            while b"M steps/s" not in seen and (more := child.stderr.read1()):
+            while not re.search(rb"[MG] steps/s", seen) and (more := child.stderr.read1()):
                 seen += more
             child.send_signal(signal.SIGINT)
             assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]

@@ -3,9 +3,11 @@
 import json
 import multiprocessing
 import os
+import pickle
 import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import fastbandit as fb
@@ -79,3 +81,40 @@ def test_dask_with_a_worker_killed(monkeypatch, capsys):
     assert_same_tables(result, study(own_policy()))
     expected = fb.track(fb.Gaussian(5), fb.UnbiasedStep(1e-4), horizon=50, seed=1).summary()
     assert json.loads(capsys.readouterr().out) == expected.to_dict("records")
+
+
+ARM = 0
+
+
+class Loyal(fb.Policy):
+    def choose(self, step):
+        return ARM
+
+    def learn(self, arm, reward):
+        pass
+
+
+def test_threads_leave_a_users_class_alone(monkeypatch):
+    choose = Loyal.choose
+    with ThreadPoolExecutor(2) as pool:
+        assert fb.simulate(fb.Bernoulli([0, 1]), Loyal(), horizon=9, executor=pool).summary().regret[0] == 9
+    assert Loyal.choose is choose
+    monkeypatch.setitem(globals(), "ARM", 1)
+    assert fb.simulate(fb.Bernoulli([0, 1]), Loyal(), horizon=9).summary().regret[0] == 0
+
+
+def test_a_table_travels_to_a_worker_once():
+    table, sizes = fb.Table(np.random.default_rng(0).random((100_000, 5))), []
+
+    class Weighing(ProcessPoolExecutor):
+        def submit(self, task):
+            sizes.append(len(pickle.dumps(task)))
+            return super().submit(task)
+
+    def replay(**options):
+        return fb.simulate(table, fb.grid(fb.EpsilonGreedy, epsilon=[0.1, 0.2]), runs=200, seed=1, **options)
+
+    with Weighing(1, multiprocessing.get_context("spawn")) as pool:
+        assert_same_tables(replay(executor=pool), replay())
+    assert len(sizes) > 5
+    assert 1 < sum(sizes) / table.rewards.nbytes < 1.1

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import fastbandit as fb
+from fastbandit.checks import space
 from fastbandit.engine import cpu
 
 NAMES = {**vars(fb), "np": np, "pd": pd, "two": fb.Bernoulli([0.1, 0.2]), "nan": np.nan}
@@ -31,6 +32,16 @@ NAMES = {**vars(fb), "np": np, "pd": pd, "two": fb.Bernoulli([0.1, 0.2]), "nan":
         ("Gaussian([0, 1], sd=[1, 2, 3])", "sd is given for 3 arms"),
         ("Gaussian(0, sd=-1)", "sd.*-1"),
         ("Gaussian(np.inf)", "inf"),
+        ("Bernoulli(range(10**30))", "at most 1,000,000"),
+        ("Gaussian(0, sd=np.broadcast_to(1.0, 10**11))", "at most 1,000,000"),
+        ("Thompson(np.broadcast_to(1.0, (10**11, 2)))", "at most 2,000,000"),
+        ("Table(np.broadcast_to(0.0, (10**11, 10)))", "at most 2,147,483,647"),
+        ("Table({'a': range(10**11)})", "at most 2,147,483,647"),
+        ("Table([[0]], labels=range(10**11))", "at most 1,000,000"),
+        ("Table({'a': [0]}, labels=['b'])", "have names already"),
+        ("Log({'a': np.broadcast_to(0.0, 10**11)})", "at most 2,147,483,647"),
+        ("grid(UCB, c=range(10**11))", "at most 100,000"),
+        ("grid(EpsilonGreedy, epsilon=[0] * 999, initial=range(999))", "at most 100,000"),
         ("Table([])", "a row for each step"),
         ("Table([[1, 2], [3]])", "different lengths"),
         ("Table({'a': [1, None]})", "column 'a' has no reward in row 2"),
@@ -74,3 +85,31 @@ def test_refused(call, message, monkeypatch):
     monkeypatch.setattr(cpu, "kernel_for", lambda view: pytest.fail("it began to compile"))
     with pytest.raises((ValueError, TypeError), match=message):
         eval(call, NAMES)
+
+
+@pytest.mark.parametrize(
+    ("line", "folder", "names"),
+    [
+        ("0::/job/step", "job", ("memory.max", "memory.current", "inactive_file")),
+        (
+            "4:memory:/host/only",
+            "memory",
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+        ),
+    ],
+    ids=["version 2", "version 1"],
+)
+def test_a_containers_memory_limit_counts(line, folder, names, tmp_path, monkeypatch):
+    limit, usage, cached = names
+    (tmp_path / "own").write_text(f"3:cpu,cpuacct:/\n{line}\n")
+    (tmp_path / folder / "step").mkdir(parents=True)
+    (tmp_path / folder / "step" / limit).write_text("max\n")
+    (tmp_path / folder / limit).write_text("500000000\n")
+    (tmp_path / folder / usage).write_text("450000000\n")
+    (tmp_path / folder / "memory.stat").write_text(f"anon 1\n{cached} 100000000\n")
+    monkeypatch.setattr(space, "OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(space, "GROUPS", tmp_path)
+    with pytest.raises(ValueError, match=r"0\.15 GB is free"):
+        fb.simulate(NAMES["two"], fb.Uniform(), horizon=1, runs=10**7)
+    with pytest.raises(ValueError, match=r"0\.15 GB is free"):
+        fb.Table(np.broadcast_to(0.0, (10**7, 10)))

@@ -208,3 +208,20 @@ def test_thinning_leaves_the_true_tail(a, b):
     )
     tail = special.betainc(a, b, x) if x < 0.5 else special.betaincc(b, a, rest)
     assert mass(a, b, x, rest, -1.0) * kept == pytest.approx(tail, rel=1e-4 if a < 1 else 1e-7)
+
+
+@pytest.mark.parametrize(
+    ("means", "prior"), [([0.6, 0.25], [(1, 75), (1, 1)]), ([0.5, 1], (30, 2e-16))], ids=["late", "tiny"]
+)
+def test_little_of_a_long_run_is_stepped(means, prior, monkeypatch):
+    """Work is counted in calls of the kernel, each of a million steps' worth."""
+    calls = []
+
+    def count(self, steps, seconds):
+        calls.append(steps)
+        assert len(calls) < 30
+
+    monkeypatch.setattr(cpu.Pace, "steps", property(lambda self: 10**6, lambda *_: None), raising=False)
+    monkeypatch.setattr(cpu.Pace, "took", count)
+    result = fb.simulate(fb.Bernoulli(means), fb.Thompson(prior), horizon=10**12, runs=64, seed=1)
+    assert result.arms().pulls.sum() == pytest.approx(1e12)

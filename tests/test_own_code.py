@@ -194,6 +194,15 @@ def test_rewards_must_keep_to_their_range():
         fb.simulate(Liar(), fb.Uniform(), horizon=5)
 
 
+def test_a_mean_that_draws_is_refused():
+    class Noisy(Seasons):
+        def mean(self, arm, step):
+            return self.random.uniform()
+
+    with pytest.raises(TypeError, match="must not draw"):
+        fb.simulate(Noisy(), fb.Uniform(), horizon=5)
+
+
 def test_missing_pieces_are_named():
     with pytest.raises(TypeError, match=r"needs a method choose\(self, step\)"):
         fb.simulate(TWO, fb.Policy(), horizon=5)

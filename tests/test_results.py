@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
+from scipy import stats
 
 import fastbandit as fb
 
@@ -92,7 +93,7 @@ def test_compare_pairs_runs():
     assert table.equals(result.compare(fb.EpsilonGreedy(0.1)))
     baseline, other = result.runs().query("environment == 'random'").regret.to_numpy().reshape(2, -1)
     paired = pd.Series(other - baseline)
-    expected = paired.mean(), paired.sem(), paired.mean() - 1.959964 * paired.sem()
+    expected = paired.mean(), paired.sem(), paired.mean() - stats.t.ppf(0.975, 999) * paired.sem()
     assert table.iloc[1, 2:5].tolist() == pytest.approx(expected)
     assert result.arms().groupby("environment").size().tolist() == [4, 20]
     with pytest.raises(ValueError, match="no policy is labelled 'UCB'"):
@@ -155,3 +156,33 @@ def test_grids_become_columns_and_lines():
     assert ax.lines[0].get_xydata().tolist() == summary.loc[[2, 0], ["epsilon", "regret"]].to_numpy().tolist()
     with pytest.raises(ValueError, match="'alpha'"):
         result.plot.sweep("alpha")
+
+
+def test_intervals_use_t_where_runs_are_few():
+    result = fb.simulate(ADS, {"a": fb.Uniform(), "b": fb.UCB()}, horizon=50, runs=5, seed=1)
+    row, last = result.compare("b").iloc[0], result.summary().iloc[0]
+    assert row.high - row.difference == pytest.approx(2.776445 * row.difference_se)
+    band = result.plot.regret().collections[0].get_paths()[0].vertices
+    assert band[:, 1].max() == pytest.approx(last.regret + 2.776445 * last.regret_se)
+
+
+@pytest.mark.parametrize("means", [[10.8, 20.6, 30.5, 40.2, 50.3], [0, 1e20], [1, 1]])
+def test_runs_that_differ_only_by_rounding_can_be_drawn(means):
+    result = fb.simulate(fb.Gaussian(means), fb.UCB(), horizon=10_000, runs=200, seed=1)
+    assert result.plot.distribution().patches[0].get_data().values.max() == 1
+
+
+@pytest.mark.parametrize("join", [lambda x, y: x | y, lambda x, y: {**x, **y}])
+def test_joined_grids_keep_every_policy(join):
+    first, second = (
+        fb.grid(lambda size, policy=policy: fb.Batched(policy, size), size=[1, 10])
+        for policy in (fb.Uniform(), fb.EpsilonGreedy())
+    )
+    assert first["Batched(size=10)"] == fb.Batched(fb.Uniform(), 10)
+    assert len(join(first, first)) == 2
+    result = fb.simulate(ADS, join(first, second), horizon=20, runs=5)
+    assert result.summary().policy.tolist() == [
+        repr(policy) for policy in (*first.values(), *second.values())
+    ]
+    assert result.summary()["size"].tolist() == [1, 10, 1, 10]
+    assert len(result.plot.sweep("size").get_legend_handles_labels()[1]) == 2

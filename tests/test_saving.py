@@ -5,7 +5,6 @@ import json
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,14 +68,6 @@ def test_parts_are_stored_as_their_calls(value):
     assert archive.decode(json.loads(json.dumps(encoder.encode(value))), encoder.arrays) == value
 
 
-def test_format_1_still_opens():
-    result = fb.load(Path(__file__).with_name("format_1.npz"))
-    expected = json.loads(Path(__file__).with_name("format_1.json").read_text())
-    assert {name: getattr(result, name)().to_dict("list") for name in expected} == expected
-    assert result.study.cases[1].process.policy == fb.UCB(2)
-    assert len(result.plot().axes) == 4
-
-
 def test_damaged_and_newer_files_are_refused_by_name(tmp_path, monkeypatch):
     result, path = study(runs=50, horizon=9), tmp_path / "r.npz"
     result.save(path)
@@ -124,25 +115,6 @@ def test_users_results_need_their_code_only_to_play(tmp_path):
     assert "has changed" in script(1, "fb.load('r.npz').extend(5)").stderr
 
 
-def test_precision():
-    result = study(runs=None, precision=0.01)
-    summary = result.summary()
-    assert result.precise
-    assert 0.008 < (1.96 * summary.regret_se / summary.regret).max() <= 0.01
-    assert_same_tables(result, study(runs=summary.runs[0]))
-    capped = study(runs=1500, precision=1e-4)
-    assert (capped.precise, capped.summary().runs[0], "NOT reached" in repr(capped)) == (False, 1500, True)
-    assert fb.simulate(fb.Bernoulli([0.5] * 2), fb.Uniform(), horizon=5, precision=1e-9).precise
-    assert study(runs=5).precise is None
-
-
-def test_precision_of_rmse():
-    """For a normal error, the half-width is 1.96/√(2·runs) of the rmse."""
-    result = fb.track(fb.Gaussian(0), fb.SampleAverage(), horizon=5000, precision=0.02, seed=1)
-    assert result.summary().rmse.item() == pytest.approx(5000**-0.5, rel=0.04)
-    assert len(result.runs()) == pytest.approx(4802, rel=0.3)
-
-
 @pytest.mark.parametrize("options", [{}, {"runs": None, "precision": 0.015}], ids=["runs", "precision"])
 def test_a_full_disk_loses_no_finished_work(options, tmp_path, monkeypatch):
     path, played, play, fsync, writes = tmp_path / "c.npz", [], CpuPlayer.play, archive.os.fsync, []
@@ -180,9 +152,9 @@ def test_resumes_after_kill_9(tmp_path):
         while child.poll() is None and not (path.exists() and any(archive.read(path).outcomes)):
             time.sleep(0.01)
         child.kill()
-    with pytest.raises(ValueError, match="unfinished"):
-        fb.load(path)
-    result = eval(call)
+    partial, result = fb.load(path), eval(call)
+    assert "unfinished" in repr(partial)
+    assert partial.runs().equals(result.runs().head(len(partial.runs())))
     assert_same_tables(result, fb.simulate(ADS, fb.Uniform(), horizon=50_000, runs=8000, seed=result.seed))
 
 
@@ -206,3 +178,63 @@ def test_a_checkpoint_tells_tables_apart_and_spares_other_files(tmp_path):
     with pytest.raises(ValueError, match="not a result"):
         study(checkpoint=tmp_path / "notes")
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def interrupt_after(monkeypatch, stretches):
+    played, play = [], CpuPlayer.play
+
+    def play_or_stop(self, runs, *rest):
+        played.append(runs)
+        if len(played) > stretches:
+            raise KeyboardInterrupt
+        return play(self, runs, *rest)
+
+    monkeypatch.setattr(CpuPlayer, "play", play_or_stop)
+
+
+def test_an_interrupted_checkpoint_opens_with_the_runs_that_it_has(tmp_path, monkeypatch):
+    policies = {"a": fb.Uniform(), "b": fb.EpsilonGreedy(), "c": fb.UCB()}
+    options = {"horizon": 10_000, "runs": 96, "seed": 1, "threads": 1}
+    with monkeypatch.context() as patch:
+        interrupt_after(patch, 4)  # of 32 runs each
+        with pytest.raises(KeyboardInterrupt):
+            fb.simulate(ADS, policies, checkpoint=tmp_path / "c", **options)
+    fb.load(tmp_path / "c").save(tmp_path / "copy")
+    partial, whole = fb.load(tmp_path / "copy"), fb.simulate(ADS, policies, **options)
+    assert (partial.finished, whole.finished) == (False, True)
+    assert "unfinished: 128 of the study's 288 runs, and none yet for 1 more" in repr(partial)
+    assert partial.summary().runs.tolist() == [96, 32]
+    assert partial.runs().equals(whole.runs().head(128))
+    assert len(partial.arms(per_run=True)) == 1280
+    regret = whole.runs().regret.to_numpy()
+    assert partial.compare("a").difference.item() == (regret[96:128] - regret[:32]).mean()
+    assert len(partial.plot().axes) == 4
+    assert_same_tables(partial.extend(4), whole.extend(4))
+
+
+def test_a_checkpoint_with_no_runs_says_so(tmp_path, monkeypatch):
+    interrupt_after(monkeypatch, 0)
+    with pytest.raises(KeyboardInterrupt):
+        study(checkpoint=tmp_path / "c", threads=1)
+    with pytest.raises(ValueError, match="no runs yet"):
+        fb.load(tmp_path / "c")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_finished_runs_are_saved_while_the_next_are_played(threads, tmp_path, monkeypatch):
+    path, play, seen = tmp_path / "c", CpuPlayer.play, []
+
+    def stall_after_two(self, runs, requests, report):
+        deadline = time.monotonic() + 60
+        while runs.first == 64 and not seen and time.monotonic() < deadline:
+            report(0)
+            seen.extend(
+                outcome.runs for outcome in archive.read(path).outcomes if outcome and outcome.runs == 64
+            )
+        return play(self, runs, requests, report)
+
+    fb.simulate(ADS, fb.Uniform(), horizon=5)
+    monkeypatch.setattr(checkpoint, "INTERVAL", 0.5)
+    monkeypatch.setattr(CpuPlayer, "play", stall_after_two)
+    fb.simulate(ADS, fb.Uniform(), horizon=10_000, runs=96, threads=threads, checkpoint=path)
+    assert seen == [64]

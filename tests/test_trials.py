@@ -159,3 +159,13 @@ def test_a_grid_keeps_looks_whole():
     assert list(designs.values()) == [
         fb.Design([100, 200], equivalence=(0.1, 0.9), floor=x) for x in (0, 0.2)
     ]
+
+
+def test_raising_superiority_alone_lowers_false_positives():
+    design = fb.Design(looks=range(200, 2001, 200), allocation="equal", superiority=0.999)
+    assert (design.inferiority, repr(design).count("inferiority")) == (0.001, 0)
+    assert dataclasses.replace(design, superiority=0.9).inferiority == 0.01
+    stated = dataclasses.replace(design, inferiority=0.01)
+    assert eval(repr(stated), vars(fb)).inferiority == 0.01
+    rates = fb.trial(fb.Bernoulli([0.2, 0.2]), [design, stated], runs=10_000, seed=1).summary().superiority
+    assert rates[0] < 0.02 < 0.06 < rates[1]

@@ -109,9 +109,7 @@ class Folder:
                 + [(new / name, self.path / name) for name in (*digests, MANIFEST)]
             )
         except (OSError, ValueError) as error:
-            raise ValueError(
-                f"{error}. The old files are as they were, and the new ones are in {new}"
-            ) from None
+            raise ValueError(f"{error}. No file was replaced, and the new ones are in {new}") from None
         shutil.rmtree(new, ignore_errors=True)
 
 

@@ -51,9 +51,7 @@ policies = together(
 
 printing = together(
     click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
-    click.option(
-        "--overwrite", is_flag=True, help="Replace files in --out that you changed, or of another study."
-    ),
+    click.option("--overwrite", is_flag=True, help="Replace edited files, or another study's, in --out."),
 )
 
 

@@ -10,6 +10,7 @@ from numba import float64
 
 from .. import checks
 from ..lanes import Lanes, Part, any_lane
+from ..lanes.fingerprints import fingerprint
 from ..lanes.methods import answer, blame
 from ..lanes.users import describe, place_of
 from ..random import Stream
@@ -68,6 +69,9 @@ class Environment(Part, lanes=True):
                     " subclass Environment, and give it arms, mean() and pull()"
                 )
                 raise TypeError(describe(problem, *place_of(function)))
+        if not built_in and "random" in fingerprint(type(self).mean).names:
+            problem = "mean() must not draw, since regret is counted from it: draw in start() or pull()"
+            raise TypeError(describe(problem, *place_of(type(self).mean)))
 
     def horizon_for(self, horizon: Any) -> Any:
         """The horizon of a study that asked for this one."""

@@ -101,7 +101,7 @@ def _print(*values: object) -> None:
 def _as_object(context: Context, python: Any, kind: Kind, value: Value) -> Value:
     builder = python.builder
     if isinstance(kind, types.StringLiteral):
-        return python.string_from_constant_string(kind.literal_value)
+        return python.string_from_string(context.insert_const_string(builder.module, kind.literal_value))
     if isinstance(kind, types.BaseTuple):
         pairs = zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True)
         items = [_as_object(context, python, *pair) for pair in pairs]

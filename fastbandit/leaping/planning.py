@@ -37,7 +37,9 @@ class Planner(Part):
                     own = value
                 else:
                     rivals, rivals_mass = rivals + value, rivals_mass - value / slope(a[arm], b[arm], x, rest)
-            if own * self.arms > 8.0 * (rivals + 1e-15):  # the leader's crossing costs a draw for every arm
+            # Under a tiny prior the leader's density is low everywhere, but so flat that its tail is heavy.
+            negligible = 1e-15 * min(slope(a[leader], b[leader], x, rest), 1.0)
+            if own * self.arms > 8.0 * (rivals + negligible):  # its crossing costs a draw for every arm
                 near = distance
             else:
                 far, density, mass = distance, rivals, rivals_mass

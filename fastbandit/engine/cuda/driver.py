@@ -14,6 +14,8 @@ from .kernels import Kernel
 
 
 def ptx_of(kernel: Kernel, process: ViewType | None) -> str:
+    if process and process.structure.prints:
+        raise TypeError("this code calls print, which a GPU does not have: use device='cpu'")
     function = specialised(kernel.function, process) if process else kernel.function
     return ptx_for(inline(function), kernel.kinds, unroll=bool(process and process.target.registers))
 

@@ -209,3 +209,8 @@ def test_ctrl_c_stops_an_endless_loop():
     script = f"{HEEDS_CTRL_C}; import os, threading, fastbandit as fb\n{ENDLESS}"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (done.stdout, done.stderr) == ("stopped\n" * 3, "")
+
+
+def test_infinities_of_both_signs_are_no_nan():
+    policy = Drawing(0, (-math.inf, math.inf, 0))
+    assert fb.simulate(THREE, policy, horizon=1).arms().pulls.tolist() == [0, 1, 0]

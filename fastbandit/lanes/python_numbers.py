@@ -75,6 +75,44 @@ def whole_operation(lower: Any, result: Kind, expression: Any) -> Value | None:
     return lower.context.cast(lower.builder, value, int64, result)
 
 
+class DomainErrors:
+    """One function's. They wait for it to return, since an exit would keep a loop from being vectorised."""
+
+    NONE = INT64(2**62)
+
+    def __init__(self, lower: Any) -> None:
+        self.lower = lower
+        self.calls: list[tuple[Any, str]] = []  # the place of each call that can fail, and its message
+        self.first_failed = cgutils.alloca_once_value(lower.builder, self.NONE)
+        self.raising = lower.builder.append_basic_block("domain_error")
+
+    def note(self, failed: Value, problem: str) -> None:
+        builder = self.lower.builder
+        this = builder.select(failed, INT64(len(self.calls)), self.NONE)
+        earlier = builder.load(self.first_failed)
+        builder.store(
+            builder.select(builder.icmp_signed("<", this, earlier), this, earlier), self.first_failed
+        )
+        self.calls.append((builder.place, problem))
+
+    def raise_any(self) -> None:
+        builder = self.lower.builder
+        with cgutils.if_unlikely(
+            builder, builder.icmp_signed("!=", builder.load(self.first_failed), self.NONE)
+        ):
+            builder.branch(self.raising)
+
+    def finish(self) -> None:
+        """Once all the function's calls are known."""
+        builder = self.lower.builder
+        with builder.goto_block(self.raising):
+            for number, (place, problem) in enumerate(self.calls):
+                builder.place = place
+                failed = builder.icmp_signed("==", builder.load(self.first_failed), INT64(number))
+                _raise_if(self.lower, failed, ValueError, problem)
+            builder.unreachable()
+
+
 def check_call(lower: Any, function: Any, call: Any, value: Value) -> None:
     """Raise where Python would have, once `function` has given `value`."""
     builder = lower.builder
@@ -91,7 +129,7 @@ def check_call(lower: Any, function: Any, call: Any, value: Value) -> None:
         invalid = builder.fcmp_unordered("uno", value, value)
         if function in LOGARITHMS:
             invalid = builder.fcmp_unordered("==", value, DOUBLE(-math.inf))
-        _raise_if(lower, invalid, ValueError, f"math domain error: {function.__name__}() has no value here")
+        lower.domain_errors.note(invalid, f"math domain error: {function.__name__}() has no value here")
     elif function is pow and returned == int64 and len(kinds) == 2:
         _power(lower, *(_loaded(lower, argument, int64) for argument in call.args))
 

@@ -21,7 +21,7 @@ from . import interpreter, python_numbers
 from .compiler import HELPER_OPTIONS, HelperCompiler, HelperLower
 from .rows import check_assignable
 from .users import UserCodeError, describe, is_users, names_in, outside_reads, outside_values, place_of
-from .vector import INT64
+from .vector import INT32, INT64
 
 
 @cache
@@ -81,6 +81,9 @@ class _LocatingContext(cpu.CPUContext):
 class _LocatingLower(HelperLower):
     context: Any
 
+    # LLVM would take a loop over ten arms 32 at a time.
+    loop_hints = (*HelperLower.loop_hints, ["llvm.loop.interleave.count", INT32(1)])
+
     def init(self) -> None:
         self.context = context = self.context.subtarget()
         context.__class__ = _LocatingContext
@@ -91,10 +94,17 @@ class _LocatingLower(HelperLower):
         super().pre_lower()
         self.loop_ends = interpreter.ends_of_unbounded_loops(self.func_ir)
         self.rounds = cgutils.alloca_once_value(self.builder, INT64(0))
+        self.domain_errors = python_numbers.DomainErrors(self)
+
+    def post_lower(self) -> None:
+        self.domain_errors.finish()
+        super().post_lower()
 
     def lower_inst(self, instruction: Any) -> None:
         self.builder.place = instruction.loc
         try:
+            if isinstance(instruction, ir.Return | ir.Print) or id(instruction) in self.loop_ends:
+                self.domain_errors.raise_any()
             if id(instruction) in self.loop_ends:
                 interpreter.count_round(self.context, self.builder, self.rounds)
             if isinstance(instruction, ir.SetAttr):  # Numba would convert the value without a word

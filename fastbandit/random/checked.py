@@ -25,18 +25,20 @@ class CheckedStream(Stream, lanes=True):
         "weighted": "finite weights, none negative or NaN and not all 0, that sum to `total` if it is given",
     }
 
-    unchecked_argmax = Stream.argmax
     unchecked_bernoulli = Stream.bernoulli
     unchecked_integer = Stream.integer
     unchecked_weighted = Stream.weighted
 
     def argmax(self, values: Rows) -> Lanes:
-        has_nan = values[0] != values[0]
+        top = total = values[0]
         for arm in range(1, len(values)):
-            has_nan |= values[arm] != values[arm]
-        if any_lane(has_nan):
-            refuse("argmax() of NaN")
-        return self.unchecked_argmax(values)
+            top = max(values[arm], top)
+            total += values[arm]
+        if any_lane(total != total):  # from a NaN, or from infinities of both signs
+            for arm in range(len(values)):
+                if any_lane(values[arm] != values[arm]):
+                    refuse("argmax() of NaN")
+        return self.one_equal_to(values, top)
 
     def bernoulli(self, probability: Lanes) -> Lanes:
         if any_lane(probability != probability):

@@ -78,39 +78,35 @@ def whole_operation(lower: Any, result: Kind, expression: Any) -> Value | None:
 class DomainErrors:
     """One function's. They wait for it to return, since an exit would keep a loop from being vectorised."""
 
-    NONE = INT64(2**62)
-
     def __init__(self, lower: Any) -> None:
         self.lower = lower
-        self.calls: list[tuple[Any, str]] = []  # the place of each call that can fail, and its message
-        self.first_failed = cgutils.alloca_once_value(lower.builder, self.NONE)
-        self.raising = lower.builder.append_basic_block("domain_error")
+        self.calls: list[tuple[Value, Any, str]] = []  # for each that can fail: a flag, its line, a message
+        self.exits: list[tuple[Any, Any]] = []  # an empty block for the checks, and the block after it
 
     def note(self, failed: Value, problem: str) -> None:
         builder = self.lower.builder
-        this = builder.select(failed, INT64(len(self.calls)), self.NONE)
-        earlier = builder.load(self.first_failed)
-        builder.store(
-            builder.select(builder.icmp_signed("<", this, earlier), this, earlier), self.first_failed
-        )
-        self.calls.append((builder.place, problem))
+        with builder.goto_entry_block():
+            flag = builder.alloca(cgutils.bool_t)
+            builder.store(cgutils.false_bit, flag)
+        builder.store(builder.or_(builder.load(flag), failed), flag)
+        self.calls.append((flag, builder.place, problem))
 
     def raise_any(self) -> None:
         builder = self.lower.builder
-        with cgutils.if_unlikely(
-            builder, builder.icmp_signed("!=", builder.load(self.first_failed), self.NONE)
-        ):
-            builder.branch(self.raising)
+        checks, after = builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(checks)
+        builder.position_at_end(after)
+        self.exits.append((checks, after))
 
     def finish(self) -> None:
-        """Once all the function's calls are known."""
+        """Write the checks, now that all the function's calls are known."""
         builder = self.lower.builder
-        with builder.goto_block(self.raising):
-            for number, (place, problem) in enumerate(self.calls):
-                builder.place = place
-                failed = builder.icmp_signed("==", builder.load(self.first_failed), INT64(number))
-                _raise_if(self.lower, failed, ValueError, problem)
-            builder.unreachable()
+        for checks, after in self.exits:
+            with builder.goto_block(checks):
+                for flag, place, problem in self.calls:
+                    builder.place = place
+                    _raise_if(self.lower, builder.load(flag), ValueError, problem)
+                builder.branch(after)
 
 
 def check_call(lower: Any, function: Any, call: Any, value: Value) -> None:
@@ -127,7 +123,9 @@ def check_call(lower: Any, function: Any, call: Any, value: Value) -> None:
         _raise_if(lower, outside, OverflowError, "NaN, infinity or a float past 9.2e18 is no whole number")
     elif function in PARTIAL_FUNCTIONS and returned == float64 and value.type == DOUBLE:
         invalid = builder.fcmp_unordered("uno", value, value)
-        if function in LOGARITHMS:
+        if function is math.sqrt:  # judged by its argument, which is known sooner
+            invalid = builder.fcmp_ordered("<", _loaded(lower, call.args[0], float64), DOUBLE(0))
+        elif function in LOGARITHMS:
             invalid = builder.fcmp_unordered("==", value, DOUBLE(-math.inf))
         lower.domain_errors.note(invalid, f"math domain error: {function.__name__}() has no value here")
     elif function is pow and returned == int64 and len(kinds) == 2:

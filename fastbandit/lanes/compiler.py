@@ -33,14 +33,12 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):
 class HelperLower(lowering.Lower):
     """Keeps loops of unknown length rolled: lanes already fill the processor."""
 
-    loop_hints: tuple[list[Any], ...] = ([KEEP_ROLLED],)
-
     def lower_block(self, block: Any) -> None:
         super().lower_block(block)
         label = next(label for label, other in self.blocks.items() if other is block)
         if any(target <= label for target in block.terminator.get_targets()):
             loop = ir.MDValue(self.module, [], name=str(len(self.module.metadata)))
-            loop.operands = (loop, *map(self.module.add_metadata, self.loop_hints))
+            loop.operands = (loop, self.module.add_metadata([KEEP_ROLLED]))
             self.builder.block.terminator.set_metadata("llvm.loop", loop)
 
 

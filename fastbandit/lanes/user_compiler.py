@@ -21,7 +21,9 @@ from . import interpreter, python_numbers
 from .compiler import HELPER_OPTIONS, HelperCompiler, HelperLower
 from .rows import check_assignable
 from .users import UserCodeError, describe, is_users, names_in, outside_reads, outside_values, place_of
-from .vector import INT32, INT64
+from .vector import INT64
+
+USUAL_ROUNDS = 20  # of a `for` loop. Left to guess, LLVM vectorises one only for over 32 arms
 
 
 @cache
@@ -81,9 +83,6 @@ class _LocatingContext(cpu.CPUContext):
 class _LocatingLower(HelperLower):
     context: Any
 
-    # LLVM would take a loop over ten arms 32 at a time.
-    loop_hints = (*HelperLower.loop_hints, ["llvm.loop.interleave.count", INT32(1)])
-
     def init(self) -> None:
         self.context = context = self.context.subtarget()
         context.__class__ = _LocatingContext
@@ -99,6 +98,11 @@ class _LocatingLower(HelperLower):
     def post_lower(self) -> None:
         self.domain_errors.finish()
         super().post_lower()
+
+    def lower_block(self, block: Any) -> None:
+        super().lower_block(block)
+        if any(block.find_exprs("iternext")) and isinstance(block.terminator, ir.Branch):
+            self.builder.block.terminator.set_weights([USUAL_ROUNDS, 1])
 
     def lower_inst(self, instruction: Any) -> None:
         self.builder.place = instruction.loc

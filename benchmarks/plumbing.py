@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from matplotlib import pyplot as plt
 
 import fastbandit as fb
@@ -27,6 +28,13 @@ def file(kind):
     rng = np.random.default_rng(0)
     if kind == "table":
         frame = pd.DataFrame(1 * (rng.random((ROWS, 10)) < ADS)).add_prefix("Ad ")
+    elif kind == "decimals":
+        frame = pd.DataFrame(rng.normal(5, 1, (ROWS, 3)).round(4)).add_prefix("Ad ")
+    elif kind == "counts":
+        views = rng.integers(100, 10_000, ROWS)
+        frame = pd.DataFrame(
+            {"ad": rng.integers(0, 500, ROWS), "views": views, "clicks": rng.binomial(views, 0.01)}
+        )
     else:
         arm = rng.choice(["control", "red", "blue"], ROWS)
         frame = pd.DataFrame({"user": range(ROWS), "arm": arm, "spend": rng.random(ROWS).round(2)})
@@ -58,6 +66,22 @@ def drawn(ax):
     plt.close(ax.figure)
 
 
+def on_one_core(read):
+    """pandas would otherwise parse a path on every core."""
+    process = psutil.Process()
+    cores = process.cpu_affinity()
+    process.cpu_affinity(cores[:1])
+    try:
+        return read()
+    finally:
+        process.cpu_affinity(cores)
+
+
+def reading(name, kind, reader, **columns):
+    ours, theirs = lambda: reader(file(kind), **columns), lambda: pd.read_csv(file(kind))
+    return pair(f"Reading {name} of a million rows", lambda: on_one_core(ours), lambda: on_one_core(theirs))
+
+
 def pair(name, ours, theirs):
     return Workload(
         name, ROWS, {"fastbandit": Contender(lambda _: ours(), 1), "plain": Contender(lambda _: theirs(), 1)}
@@ -65,16 +89,10 @@ def pair(name, ours, theirs):
 
 
 PLUMBING = [
-    pair(
-        "Reading a table of a million rows",
-        lambda: fb.read_table(file("table")),
-        lambda: pd.read_csv(file("table")),
-    ),
-    pair(
-        "Reading a log of a million rows",
-        lambda: fb.read_log(file("log"), arm="arm", reward="spend"),
-        lambda: pd.read_csv(file("log")),
-    ),
+    reading("a table", "table", fb.read_table),
+    reading("a table of decimals", "decimals", fb.read_table),
+    reading("a log", "log", fb.read_log, arm="arm", reward="spend"),
+    reading("counts", "counts", fb.read_counts, arm="ad", successes="clicks", trials="views"),
     pair("The table of a million runs", lambda: result().runs(), plain_table),
     pair("Drawing their regret", lambda: drawn(result().plot.regret()), lambda: drawn(plain_figure())),
     pair(

@@ -1,6 +1,7 @@
 """Fast, exact Monte Carlo studies of multi-armed bandits."""
 
 from . import lanes
+from .data import read_counts, read_log, read_table
 from .environments import (
     Bernoulli,
     Environment,
@@ -10,9 +11,6 @@ from .environments import (
     Poisson,
     Table,
     lai_robbins,
-    read_counts,
-    read_log,
-    read_table,
 )
 from .grids import grid
 from .lanes import PerArm, PerRun

@@ -1,5 +1,6 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
+import numpy as np
 import pytest
 
 import fastbandit as fb
@@ -93,3 +94,60 @@ def test_without_a_header_and_with_one_column(read):
 def test_missing_file(tmp_path):
     with pytest.raises(ValueError, match=r"none\.csv: cannot read it"):
         fb.read_table(tmp_path / "none.csv")
+
+
+CLICKS = fb.Table({"a": [0, 1, 0, 1], "b": [1, 0, 1, 1]})
+
+
+def beside_clicks(name, cells):
+    return f"{name},a,b\n" + "".join(
+        f"{cell},{a:g},{b:g}\n" for cell, (a, b) in zip(cells, CLICKS.rewards, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("user_id", [8512, 8043, 6615, 8535]),
+        ("Kunde", [8512, 8043, 6615, 8535]),
+        ("hour", [2, 0, 1, 0]),
+        ("heure", [9, 17, 4, 12]),
+        ("Year", [2026] * 4),
+        ("Round", [3, 1, 2, 1]),
+        ("variant", [0, 1, 1, 0]),
+        ("No", [1, 2, 3, 4]),
+    ],
+)
+def test_a_label_never_becomes_an_arm(read, name, cells):
+    with pytest.raises(ValueError, match=f"'{name}'.*pass arms="):
+        read(beside_clicks(name, cells))
+    assert read(beside_clicks(name, cells), arms=["a", "b"]) == CLICKS
+
+
+def test_hours_beside_revenue(read):
+    rows = "".join(f"{step % 24},{step * 37 % 50}.5,{step * 11 % 40}\n" for step in range(60))
+    with pytest.raises(ValueError, match="'Stunde' counts upward"):
+        read("Stunde,a,b\n" + rows)
+
+
+@pytest.mark.parametrize("name", ["Round", "Time", "Month", "Average", "Total Care", "treatment"])
+@pytest.mark.parametrize("cells", [[0, 1, 1, 0], [0, 0, 1, 1], [0, 0, 0, 0]])
+def test_an_arm_is_not_lost_for_its_name(read, name, cells):
+    assert read(beside_clicks(name, cells)).names == (name, "a", "b")
+
+
+@pytest.mark.parametrize("cells", [[1, 2, 3, 4], [1, 1, 2, 3], [9, 7, 4, 2], [0.1, 0.2, 0.3, 0.4], "abcd"])
+def test_steps_are_left_out(read, cells):
+    assert read(beside_clicks("Round", cells)) == CLICKS
+
+
+@pytest.mark.parametrize("delimiter", " ,\t")
+@pytest.mark.parametrize("header", ["", "a b"])
+def test_what_numpy_saves(delimiter, header, tmp_path):
+    values = np.array([[0.25, 1.5], [3, 0], [1, 1]])
+    np.savetxt(tmp_path / "t.txt.gz", values, delimiter=delimiter, header=header.replace(" ", delimiter))
+    assert fb.read_table(tmp_path / "t.txt.gz") == fb.Table(values, labels=header.split() or None)
+
+
+def test_what_r_saves(read):
+    assert read('"a" "b"\n"1" 0 1\n"2" 1 0\n"3" 0 1\n"4" 1 1\n') == CLICKS

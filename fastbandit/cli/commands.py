@@ -1,5 +1,6 @@
 """The commands."""
 
+import inspect
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,21 +10,25 @@ from typing import Any
 import click
 
 from .. import checks, planning, studies
-from ..environments import Environment, read_counts, read_log, read_table
+from ..environments import Environment
 from ..lanes.cache import MOST_BYTES, cache_folder, cached_files
 from ..policies import POLICIES, RULES, Batched, UnbiasedStep
 from ..results import load
 from ..version import __version__
 from . import options
 from .folder import FILES, Folder, identity_of, write_report
-from .output import print_table
+from .output import print_table, telling_what_is_left_out
 from .parsing import FAMILIES, parse_numbers, parse_part
-from .study_file import read_study
+from .study_file import READERS, read_study
 
 TEN_ADS = {
     f"Ad {i}": x for i, x in enumerate([0.17, 0.13, 0.07, 0.12, 0.27, 0.01, 0.11, 0.21, 0.10, 0.05], 1)
 }
 HORIZON = 10_000
+READER_OPTIONS = (
+    *("reward", "successes", "trials", "propensity", "segment", "resample"),
+    *("empty", "header", "decimal", "sep", "encoding", "sheet", "skip_lines"),
+)
 VERBS: dict[str, Any] = {"simulate": studies.simulate, "track": studies.track, "trial": planning.trial}
 
 
@@ -69,27 +74,33 @@ def run(study: Path | None, **given: Any) -> None:
 @click.option("--reward", help="The file is a log of pulls, with rewards in this column.")
 @click.option("--successes", help="The file holds totals, with successes in this column.")
 @click.option("--trials", help="And trials in this one.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is in doubt.")
-@click.option("--skip-line", "skip_lines", type=int, multiple=True, help="A line to leave out. Repeat it.")
-@click.option("--resample", is_flag=True, help="Draw a table's rows with replacement.")
+@click.option("--propensity", help="A log's column with the chance that each row's arm had, or false.")
+@click.option(
+    "--segment", multiple=True, help="A log's column on which the choice of arm depended. Repeat it."
+)
+@click.option("--resample", is_flag=True, default=None, help="Draw a table's rows with replacement.")
+@options.reading
 @options.policies
 @options.study("a table's rows, else 10000")
-def replay(file: Path, arms: tuple[str, ...], resample: bool, **given: Any) -> None:
+def replay(file: Path, arms: tuple[str, ...], **given: Any) -> None:
     """Play policies on your FILE: a table with a column for each arm, a log of pulls, or totals."""
     given = _typed(given)
-    reading = {name: given.pop(name) for name in ("header", "decimal", "skip_lines") if name in given}
-    columns = {name: given.pop(name) for name in ("reward", "successes", "trials") if name in given}
-    environment: Environment
+    keys = {name: given.pop(name) for name in READER_OPTIONS if name in given}
+    if keys.get("propensity", "").casefold() == "false":
+        keys["propensity"] = False
+    columns = keys.keys() & {"reward", "successes", "trials"}
     if not columns:
-        environment = read_table(file, arms=arms or None, resample=resample, **reading)
-    elif len(arms) == 1 and columns.keys() in ({"reward"}, {"successes", "trials"}):
-        reader: Any = read_log if "reward" in columns else read_counts
-        environment, given = reader(file, arm=arms[0], **columns, **reading), {"horizon": HORIZON} | given
+        kind, keys["arms"] = "table", arms or None
+    elif len(arms) == 1 and columns in ({"reward"}, {"successes", "trials"}):
+        kind, keys["arm"] = "log" if "reward" in columns else "counts", arms[0]
+        given.setdefault("horizon", HORIZON)
     else:
         raise ValueError(
             "a log needs one --arm and --reward; totals need one --arm, --successes and --trials"
         )
+    if unsuited := sorted(keys.keys() - inspect.signature(READERS[kind]).parameters.keys()):
+        raise ValueError(f"--{unsuited[0]} does not apply to a file of this kind ({kind})")
+    environment = READERS[kind](file, **keys)
     _simulate(environment, **given)
     names = ", ".join(map(checks.brief, environment.names[:20])) + ", ..." * (environment.arms > 20)
     click.echo(f"{environment.arms:,} arms: {names}", err=True)
@@ -214,7 +225,8 @@ def _cluster(address: str | None) -> Iterator[Any]:
 def main(arguments: list[str] | None = None) -> None:
     """Bad input gets one line, and the exit status 2."""
     try:
-        commands.main(arguments, "fastbandit", standalone_mode=False)
+        with telling_what_is_left_out():
+            commands.main(arguments, "fastbandit", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.Abort:

@@ -49,6 +49,22 @@ policies = together(
     click.option("--method", type=click.Choice(["auto", "step", "leap"]), help="[default: auto]"),
 )
 
+reading = together(
+    click.option(
+        "--empty",
+        type=click.Choice(["refuse", "zero", "skip"]),
+        help="What to do with an empty count or reward.  [default: refuse]",
+    ),
+    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is in doubt."),
+    click.option("--sep", help="The separator: one character, tab or space."),
+    click.option("--encoding", help="If it is not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--sheet", help="The name of a workbook's sheet."),
+    click.option(
+        "--skip-line", "skip_lines", type=int, multiple=True, help="A line to leave out. Repeat it."
+    ),
+)
+
 printing = together(
     click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
     click.option("--overwrite", is_flag=True, help="Replace edited files, or another study's, in --out."),

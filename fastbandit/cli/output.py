@@ -2,8 +2,11 @@
 
 import io
 import json
+import logging
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -45,3 +48,19 @@ def print_table(table: pd.DataFrame, style: str) -> None:
         encoding = "utf-8" if style == "csv" else sys.stdout.encoding
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     click.echo(formatted(table, style))
+
+
+@contextmanager
+def telling_what_is_left_out() -> Iterator[None]:
+    """Print what readers left out of their files, at the end. An error stays the only line."""
+    logger = logging.getLogger("fastbandit")
+    notes, level = io.StringIO(), logger.level
+    handler = logging.StreamHandler(notes)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+    click.echo(notes.getvalue(), nl=False, err=True)

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import checks
-from ..environments import Environment, read_counts, read_log, read_table
-from ..environments.sheets import text_of
+from ..data import read_counts, read_log, read_table
+from ..data.files import text_of
+from ..environments import Environment
 from ..grids import grid
 from ..labels import labelled
 from ..lanes import Part
@@ -23,18 +24,13 @@ VERBS = {
     "rules": ("track", ("horizon", "record", "precision", "initial")),
     "designs": ("trial", ()),
 }
-READERS: dict[str, tuple[Callable[..., Environment], tuple[str, ...]]] = {
-    "table": (read_table, ("arms", "resample")),
-    "counts": (read_counts, ("arm", "successes", "trials")),
-    "log": (read_log, ("arm", "reward")),
-}
+READERS: dict[str, Callable[..., Environment]] = {"table": read_table, "counts": read_counts, "log": read_log}
 
 
 def read_study(path: Path) -> tuple[str, Any, dict[Hashable, Any], dict[str, Any]]:
     """The verb, the environment or environments, the labelled parts, and the settings."""
-    text = text_of(path)
     try:
-        return _study(tomllib.loads(text), path.parent)
+        return _study(tomllib.loads(text_of(path.expanduser())), path.parent)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
 
@@ -74,9 +70,10 @@ def _table(value: Any) -> dict[str, Any]:
 
 def _environment(given: Any, folder: Path) -> Environment:
     keys = _table(given)
-    for kind, (reader, own) in READERS.items():
+    for kind, reader in READERS.items():
         if kind in keys:
-            checks.known("key", keys, [kind, *own, "header", "decimal", "skip_lines"])
+            _, *own = inspect.signature(reader).parameters
+            checks.known("key", keys, [kind, *own])
             return reader(folder / Path(keys.pop(kind)).expanduser(), **keys)
     family = look_up("family", keys.pop("family", "bernoulli"), FAMILIES)
     extras = ("sd", "drift") if family is FAMILIES["gaussian"] else ()

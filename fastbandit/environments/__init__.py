@@ -4,8 +4,6 @@ from .base import Environment
 from .bounds import lai_robbins
 from .families import Bernoulli, Exponential, Gaussian, Poisson
 from .log import Log
-from .reading import read_table
-from .records import read_counts, read_log
 from .table import Table
 
 __all__ = [
@@ -17,7 +15,4 @@ __all__ = [
     "Poisson",
     "Table",
     "lai_robbins",
-    "read_counts",
-    "read_log",
-    "read_table",
 ]

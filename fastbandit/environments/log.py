@@ -1,13 +1,13 @@
 """Rewards that were logged one pull at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
-from numba import float64
+from numba import float64, int32
 
 from .. import checks
-from ..lanes import Lanes, Prepared, cast
+from ..lanes import Lanes, Prepared, cast, where
 from ..lanes.binding import Setting
 from .base import Environment, arm_names
 from .means import Names
@@ -15,7 +15,12 @@ from .table import averages_and_best, check_cells
 
 
 class Log(Environment, lanes=True):
-    """A pull draws one of that arm's logged rewards. `rewards` is a dict from each arm's name to them.
+    """A pull draws one of that arm's logged rewards.
+
+    Args:
+        rewards: A dict from each arm's name to its rewards.
+        weights: A dict like it of positive numbers, in proportion to which rewards are drawn. Without it,
+            they are drawn evenly.
 
     >>> Log({"control": [0, 0, 1, 0], "treatment": [1, 0]}).means
     array([0.25, 0.5 ])
@@ -24,23 +29,32 @@ class Log(Environment, lanes=True):
     labels: Names
     cells: np.ndarray  # each arm's rewards, in order of size, so that all arms share their luck
     sizes: np.ndarray
+    cell_weights: np.ndarray | None
 
-    starts = averages = best = Prepared()
+    starts = Prepared()  # each arm's first cell
+    averages = Prepared()
+    best = Prepared()
+    thresholds = Prepared()  # where there are weights: the share of its arm's weight that precedes each cell
+    halvings = Prepared()  # that a search of them takes
 
-    def __init__(self, rewards: Mapping[Any, Any]) -> None:
+    def __init__(self, rewards: Mapping[Any, Any], weights: Mapping[Any, Any] | None = None) -> None:
         if not isinstance(rewards, Mapping):
             raise TypeError(
                 f"a log is a dict from each arm's name to its rewards, not {checks.brief(rewards)}"
             )
+        if weights is not None and (not isinstance(weights, Mapping) or weights.keys() != rewards.keys()):
+            raise ValueError("weights must be a dict with the same arms as the rewards")
         check_cells("the number of rewards", rewards)
-        labels, columns = arm_names(rewards), []
-        for name, given in rewards.items():
-            columns.append(checks.array(f"rewards[{checks.brief(name)}]", given))
-            if columns[-1].ndim != 1 or not columns[-1].size:
-                raise ValueError(f"arm {checks.brief(name)} needs a flat list of at least one reward")
-        cells, sizes = np.concatenate(list(map(np.sort, columns))), np.array(list(map(len, columns)))
+        labels = arm_names(rewards)
+        columns = [_sorted_column(name, rewards[name], weights and weights[name]) for name in labels]
+        cells = np.concatenate([values for values, _ in columns])
+        sizes = np.array([len(values) for values, _ in columns])
         cells.flags.writeable = sizes.flags.writeable = False
-        vars(self).update(labels=labels, cells=cells, sizes=sizes)
+        cell_weights = None
+        if weights is not None:
+            cell_weights = np.concatenate([each for _, each in columns])
+            cell_weights.flags.writeable = False
+        vars(self).update(labels=labels, cells=cells, sizes=sizes, cell_weights=cell_weights)
 
     @property
     def arms(self) -> int:
@@ -51,24 +65,40 @@ class Log(Environment, lanes=True):
         return self.labels
 
     @property
-    def rewards(self) -> dict[Any, np.ndarray]:
-        return dict(zip(self.labels, np.split(self.cells, self.sizes.cumsum()[:-1]), strict=True))
+    def rewards(self) -> dict[Hashable, np.ndarray]:
+        return self._by_arm(self.cells)
+
+    @property
+    def weights(self) -> dict[Hashable, np.ndarray] | None:
+        return None if self.cell_weights is None else self._by_arm(self.cell_weights)
+
+    def _by_arm(self, values: np.ndarray) -> dict[Hashable, np.ndarray]:
+        return dict(zip(self.labels, np.split(values, self.sizes.cumsum()[:-1]), strict=True))
+
+    def averages_of(self, values: np.ndarray) -> np.ndarray:
+        """For each arm, the weighted average of `values`, which has one for each cell."""
+        weights = self.weights or {}
+        return np.array(
+            [np.average(own, weights=weights.get(arm)) for arm, own in self._by_arm(values).items()]
+        )
 
     @property
     def means(self) -> np.ndarray:
-        return np.array([column.mean() for column in self.rewards.values()])
+        return self.averages_of(self.cells)
 
     @property
     def binary(self) -> bool:  # type: ignore[override]
         return bool(((self.cells == 0) | (self.cells == 1)).all())
 
     def recipe(self) -> tuple[str, dict[str, Any]]:
-        return "", {"rewards": self.rewards}
+        return "", {"rewards": self.rewards} | ({"weights": self.weights} if self.weights else {})
 
     def __repr__(self) -> str:
         if len(self.cells) > 1000:
-            return f"Log(<{len(self.cells):,} pulls of {self.arms:,} arms>)"
-        return f"Log({ {name: column.tolist() for name, column in self.rewards.items()} })"
+            pulls = "weighted pulls" if self.weights else "pulls"
+            return f"Log(<{len(self.cells):,} {pulls} of {self.arms:,} arms>)"
+        given = ({arm: own.tolist() for arm, own in each.items()} for each in self.recipe()[1].values())
+        return f"Log({', '.join(map(repr, given))})"
 
     def reward_outside(self, low: float, high: float) -> str | None:
         for name, column in self.rewards.items():
@@ -78,18 +108,60 @@ class Log(Environment, lanes=True):
 
     def prepare(self, setting: Setting) -> dict[str, Any]:
         averages, _ = averages_and_best(self.means, np.abs(self.cells).mean())
+        cells, sizes, thresholds = self.cells, self.sizes, np.zeros(1)
+        if weights := self.weights:
+            steps = [_distribution(rewards, weights[arm]) for arm, rewards in self.rewards.items()]
+            cells = np.concatenate([values for values, _ in steps])
+            sizes = np.array([len(values) for values, _ in steps])
+            thresholds = np.concatenate([shares for _, shares in steps])
         return {
             "labels": None,
-            "starts": self.sizes.cumsum() - self.sizes,
+            "cell_weights": None,
+            "cells": cells,
+            "sizes": sizes,
+            "starts": sizes.cumsum() - sizes,
             "averages": averages,
             "best": averages.max(),
+            "thresholds": thresholds,
+            "halvings": int(sizes.max()).bit_length() if weights else 0,
         }
 
     def outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = cast(self.averages[arm], float64)
-        return (
-            self.cells[self.starts[arm] + self.random.integer(self.sizes[arm])],
-            mean,
-            self.best - mean,
-            mean == self.best,
-        )
+        if self.halvings:
+            reward = self.cells[self.weighted_cell(arm)]
+        else:
+            reward = self.cells[self.starts[arm] + self.random.integer(self.sizes[arm])]
+        return reward, mean, self.best - mean, mean == self.best
+
+    def weighted_cell(self, arm: Lanes) -> Lanes:
+        """The arm's last cell whose threshold is under a uniform draw, by bisection."""
+        uniform = self.random.unit()
+        first = cast(self.starts[arm], int32)
+        count = cast(self.sizes[arm], int32)
+        for _ in range(self.halvings):
+            half = count >> 1
+            first = where(self.thresholds[first + half] <= uniform, first + half, first)
+            count -= half
+        return first
+
+
+def _sorted_column(name: Hashable, rewards: Any, weights: Any) -> tuple[np.ndarray, np.ndarray]:
+    """One arm's rewards and their weights, if it has any."""
+    rewards = checks.array(f"rewards[{checks.brief(name)}]", rewards)
+    if rewards.ndim != 1 or not rewards.size:
+        raise ValueError(f"arm {checks.brief(name)} needs a flat list of at least one reward")
+    if weights is None:
+        return np.sort(rewards), np.empty(0)
+    weights = checks.array(f"weights[{checks.brief(name)}]", weights, 0, 1 / checks.SMALLEST, above=True)
+    if weights.shape != rewards.shape:
+        raise ValueError(f"arm {checks.brief(name)} has {len(rewards)} rewards, and {weights.size} weights")
+    order = np.lexsort((weights, rewards))
+    return rewards[order], weights[order]
+
+
+def _distribution(rewards: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values among sorted rewards, and the share of the weight that precedes each."""
+    firsts = np.flatnonzero(np.diff(rewards, prepend=-np.inf))
+    masses = np.add.reduceat(weights, firsts).cumsum()
+    return rewards[firsts], np.append(0, masses[:-1]) / masses[-1]

@@ -56,8 +56,8 @@ def scale_of(environment: Environment) -> Scale | None:
     if isinstance(environment, Table):
         return Scale.of(environment.means, environment.rewards.var(axis=0))
     if isinstance(environment, Log):
-        variances = [column.var() for column in environment.rewards.values()]
-        return Scale.of(environment.means, np.array(variances))
+        deviations = environment.cells - environment.means.repeat(environment.sizes)
+        return Scale.of(environment.means, environment.averages_of(deviations**2))
     if isinstance(environment, Family):
         means = _first_means(environment.source)
         return Scale.of(means, _variances(environment, means))

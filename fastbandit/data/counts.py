@@ -1,0 +1,59 @@
+"""Reading totals of successes and trials."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from .. import checks
+from ..environments import Bernoulli
+from .messages import Fault, Source, naming
+from .records import read_records
+from .sheets import Options
+
+
+def read_counts(
+    source: Source,
+    *,
+    arm: Hashable,
+    successes: Hashable,
+    trials: Hashable,
+    empty: str = "refuse",
+    header: bool | None = None,
+    decimal: str | None = None,
+    sep: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    skip_lines: Iterable[int] = (),
+) -> Bernoulli:
+    """A file or DataFrame of counts, with the rows of each arm summed, as a `Bernoulli`.
+
+    Columns are given by name or by position from 0. Rows of totals are left out.
+
+    Args:
+        source: Delimited text, which may be compressed; a workbook; a Parquet file; or a DataFrame.
+        arm: The column that names each row's arm.
+        successes: The column of successes, such as clicks.
+        trials: The column of trials, such as views.
+        empty: What to do with an empty count: "refuse" the file, take it as "zero", or "skip" its row.
+        header, decimal, sep, encoding, sheet, skip_lines: As in `read_table`.
+    """
+    with naming(source):
+        options = Options(header, decimal, sep, encoding, sheet, skip_lines)
+        records = read_records(source, options, arm, [successes, trials], empty, counts=True)
+        codes, names = records.arms
+        for column in records.numbers:
+            faulty = (column < 0) | (column % 1 != 0) if column.dtype.kind == "f" else column < 0
+            if faulty.any():
+                problem = f"counts must be whole numbers, 0 or more, not {column[faulty.argmax()]:g}"
+                raise Fault(problem, records.lines[int(faulty.argmax())])
+        # One row may have more successes than trials, since a click can be reported a day after its view.
+        won, tried = (np.bincount(codes, column) for column in records.numbers)
+        impossible = (won > tried) | (tried == 0)
+        if impossible.any():
+            code = int(impossible.argmax())
+            found = f"{won[code]:,.0f} successes in {tried[code]:,.0f} trials" if tried[code] else "no trials"
+            raise Fault(
+                f"arm {checks.brief(names[code])} has {found}", records.lines[(codes == code).argmax()]
+            )
+        records.sheet.report_unused(records.places, "not asked for")
+        return Bernoulli(dict(zip(names, won / tried, strict=True)))

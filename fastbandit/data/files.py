@@ -38,7 +38,9 @@ def text_of(path: Path, encoding: str | None = None) -> str:
     from bs4 import UnicodeDammit
 
     with _opening(path, "zstandard"), get_handle(path, "rb", compression="infer", is_text=False) as opened:
-        data = opened.handle.read(LARGEST_FILE + 1)
+        data = opened.handle.read(path.stat().st_size)
+        if more := opened.handle.read(1):  # it was compressed
+            data += more + opened.handle.read(LARGEST_FILE - len(data))
         if len(data) > LARGEST_FILE:
             raise Fault("the file is over 2 GB")
         if encoding or not data:

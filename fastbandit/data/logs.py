@@ -69,7 +69,9 @@ def read_log(
 def _by_arm(records: Records, values: np.ndarray) -> dict[Hashable, np.ndarray]:
     codes, names = records.arms
     small = codes.astype(np.min_scalar_type(len(names)))  # which NumPy sorts in linear time
-    columns = np.split(values[small.argsort(kind="stable")], np.bincount(codes).cumsum()[:-1])
+    order = small.argsort(kind="stable")
+    starts = np.searchsorted(small, np.arange(1, len(names), dtype=small.dtype), sorter=order)
+    columns = np.split(values.take(order), starts)
     return dict(zip(names, columns, strict=True))
 
 

@@ -13,7 +13,7 @@ from .spelling import OTHER_MARK, Spelling, is_blank, spelling_of
 
 BLANK = np.nan
 UNREADABLE = np.inf
-FIRST_LOOK = 10_000  # rows in which to look for a cell that shows the decimal mark
+LOOKS = (200, 20_000)  # how many cells to search, in turn, for a cell that shows the decimal mark
 NAME_THE_MARK = "pass decimal='.' or ',' (--decimal) to name the decimal mark"
 
 
@@ -80,8 +80,9 @@ def _parsed(column: pd.Series) -> np.ndarray:
 
 
 def _shows_decimal_mark(sheet: Sheet, places: list[int]) -> bool:
-    for _, column in sheet.cells(places, FIRST_LOOK // len(places) + 1).items():
-        if any(spelling_of(cell).only_mark == sheet.mark for cell in column.dropna().unique()):
+    for count in LOOKS:
+        cells = set(sheet.cells(places, count // len(places) + 1).to_numpy().flat)
+        if any(isinstance(cell, str) and spelling_of(cell).only_mark == sheet.mark for cell in cells):
             return True
     return False
 

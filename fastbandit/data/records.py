@@ -13,7 +13,7 @@ from .layout import Layout
 from .messages import Fault, Source, left_out
 from .numbers import read_numbers, refuse_cells
 from .sheets import Options, Sheet, open_sheet
-from .spelling import is_blank, is_number
+from .spelling import is_blank, is_number, is_plain_integer
 from .totals import find_totals
 
 NO_LABEL = ("", "--")  # Google Ads writes the second
@@ -123,9 +123,9 @@ def _refuse_near_twins(arms: Labels, lines: pd.Index) -> None:
 def _numbered(arms: Labels) -> Labels:
     """Names that are all whole numbers become integers."""
     texts = list(map(str, arms.names))
-    if all(text.isascii() and text.isdigit() and str(int(text)) == text for text in texts):
+    if all(map(is_plain_integer, texts)):
         return arms._replace(names=list(map(int, texts)))
-    return arms
+    return arms._replace(names=list(texts))
 
 
 def _skipped_blanks(
@@ -134,6 +134,9 @@ def _skipped_blanks(
     """The rows that `empty` skips, having refused cells that it does not cover."""
     any_blank, all_blank = np.zeros_like(kept), kept.copy()
     for place, column in zip(places, numbers, strict=True):
+        if np.isfinite(column).all():
+            all_blank[:] = False
+            continue
         refuse_cells(sheet, place, kept & np.isinf(column))
         blank = kept & np.isnan(column)
         if empty == "refuse":

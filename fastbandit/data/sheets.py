@@ -12,7 +12,7 @@ from .. import checks
 from . import files
 from .layout import SEPARATORS, SPACES, Layout, find_layout, key_of, rows_of
 from .messages import Fault, Source, left_out
-from .spelling import spelling_of
+from .spelling import is_plain_integer, spelling_of
 
 SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "\\s+": SPACES, "space": SPACES}
 
@@ -76,7 +76,7 @@ class TextSheet(Sheet):
     def __init__(
         self, data: bytes, layout: Layout, header: bool, decimal: str | None, labels: Collection[Hashable]
     ) -> None:
-        """The columns called `labels` are kept as text."""
+        """The columns called `labels` are kept as text, unless they are plain integers."""
         first, rows = layout.first, [layout.first, *layout.rest]
         self.data = data
         self.separator = self._separator = layout.separator
@@ -84,8 +84,14 @@ class TextSheet(Sheet):
         self.skipped = first.end if header else first.line - 1
         self.length = max(row.length for row in rows)
         self.names = list(first.cells if header else range(max(len(row.cells) for row in rows)))
+        places = self.places_of(labels)
+        numbered = [
+            place for place in places if all(is_plain_integer(row.cell(place)) for row in layout.rest)
+        ]
         try:
-            frame = self._parse(dict.fromkeys(self.places_of(labels), "category"))
+            frame = self._parse({place: "category" for place in places if place not in numbered})
+            if any(frame[place].dtype.kind != "i" for place in numbered):
+                frame = self._parse(dict.fromkeys(places, "category"))
         except pd.errors.ParserError:
             raise self._unparsed() from None
         self.lines = frame.index = self._lines(len(frame))
@@ -106,6 +112,9 @@ class TextSheet(Sheet):
         stream = io.BytesIO(self.data)
         for _ in range(self.skipped):
             stream.readline()
+        # pandas is half as fast when it skips spaces, so it does only if some cell starts with one.
+        starts = (f"{self.separator} ".encode(), b"\n ")
+        padded = self.data.find(b" ", stream.tell()) >= 0 and any(start in self.data for start in starts)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such a column is read again, as text
             warnings.simplefilter("ignore", pd.errors.ParserWarning)
@@ -119,11 +128,11 @@ class TextSheet(Sheet):
                 keep_default_na=False,
                 na_values=[""],
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=padded,
             )
 
     def _lines(self, rows: int) -> pd.Index:
-        cells_span_lines = b'"' in self.data and self.data.count(b"\n") >= self.skipped + rows
+        cells_span_lines = b'"' in self.data and self.data.count(b"\n", 0, -1) >= self.skipped + rows
         if cells_span_lines:
             return pd.Index(
                 [row.line for row in rows_of(self.data, self._separator) if row.line > self.skipped]
@@ -162,7 +171,8 @@ def open_sheet(
         text = files.text_of(path, options.encoding)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = _without(text, options.skip_lines).rstrip("\n").encode()
+    text = _without(text, options.skip_lines)
+    data = (text.rstrip("\n") if text.endswith("\n\n") else text).encode()
     names = [column for column in wanted if isinstance(column, str) and not column.isdecimal()]
     layout = find_layout(data, separators, names, header)
     if header is None:
@@ -186,7 +196,7 @@ def _separators(options: Options) -> list[str]:
 
 def _likely_mark(layout: Layout) -> str:
     """Only speed depends on it: pandas parses numbers with this mark, and leaves the others as text."""
-    marks = {spelling_of(cell).only_mark for row in layout.rest for cell in row.cells[:20]}
+    marks = {spelling_of(cell).only_mark for row in layout.rest[:20] for cell in row.cells[:20]}
     return "," if "," in marks and "." not in marks and layout.separator != "," else "."
 
 

@@ -1,6 +1,7 @@
 """How one cell spells a number: 1250.75, 1,250.75, 1.250,75, $12, 4%, (3.50) or yes."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 TRUE = ("true", "yes", "wahr", "vrai")
@@ -42,6 +43,7 @@ class Spelling(NamedTuple):
         return len(set(self.values.values())) > 1
 
 
+@lru_cache(maxsize=1024)
 def spelling_of(cell: str) -> Spelling:
     """It has no values if the cell is not a number."""
     text = " ".join(cell.casefold().split())
@@ -70,3 +72,8 @@ def is_number(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     return cell.strip().casefold() in BLANKS
+
+
+def is_plain_integer(cell: str) -> bool:
+    """Such as 7, and not 007."""
+    return cell.isascii() and cell.isdigit() and (cell == "0" or not cell.startswith("0"))

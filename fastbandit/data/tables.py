@@ -75,7 +75,13 @@ def read_table(
         if wanted is None and len(columns) > 1:
             _refuse_doubtful_columns(names, np.array([column[:SAMPLE] for column in columns], float))
         cells.report_unused(places, "not arms")
-        return Table(np.stack(columns).T, resample, names)
+        return Table(_stacked(columns), resample, names)
+
+
+def _stacked(columns: list[np.ndarray]) -> np.ndarray:
+    """Clicks are stacked as bytes, which are several times as quick to turn into rows."""
+    small = all(column.dtype.kind == "i" and 0 <= np.bitwise_or.reduce(column) < 256 for column in columns)
+    return np.array(columns, np.uint8 if small else None).T
 
 
 def _arm_name(name: Hashable) -> Hashable:

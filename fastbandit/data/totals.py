@@ -13,8 +13,9 @@ from .sheets import Sheet
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|gesamt|summe)( ?:.*| [-–—] .*| \(.*\))?")
 MAYBE_TOTAL = re.compile(r"sums?:?|all|overall|totals? .*|.* totals?")  # only the numbers can tell
 AVERAGE = re.compile(r"(means?|averages?|avg):?")
+NOTHING = re.compile("")
 
-END_ROWS = 50  # at each end, in which every cell is searched for such a label
+END_ROWS = 50  # the last rows, in which every cell is searched for such a label
 
 
 def find_totals(
@@ -44,6 +45,7 @@ class _Rows:
     ) -> None:
         self.body = sheet.body
         self.codes = codes
+        self.texts = [column for _, column in sheet.body.items() if column.dtype.kind == "O"]
         self.keys = list(map(key_of, names))
         self.numbers = numbers
 
@@ -53,8 +55,8 @@ class _Rows:
     def key(self, row: int) -> str:
         return self.keys[self.codes[row]]
 
-    def with_keys(self, pattern: str | re.Pattern[str]) -> list[int]:
-        matches = np.array([bool(re.fullmatch(pattern, key)) for key in self.keys])
+    def with_keys(self, pattern: re.Pattern[str]) -> list[int]:
+        matches = np.array([bool(pattern.fullmatch(key)) for key in self.keys])
         return np.flatnonzero(matches[self.codes]).tolist() if matches.any() else []
 
     def values(self, row: int) -> np.ndarray:
@@ -69,13 +71,13 @@ class _Rows:
         return bool(values.any() and np.allclose(values, expected, rtol=1e-9, atol=rounding))
 
     def label_elsewhere(self, row: int) -> str | None:
-        cells = (cell for cell in self.body.iloc[row] if isinstance(cell, str))
+        cells = (cell for column in self.texts if isinstance(cell := column.iloc[row], str))
         return next((cell for cell in cells if TOTAL.fullmatch(key_of(cell))), None)
 
     def labelled_as_totals(self) -> dict[int, str]:
         """Rows whose arm is called a total, or that have no arm and such a label in another column."""
         labelled = {row: self.key(row) for row in self.with_keys(TOTAL)}
-        for row in self.with_keys(""):
+        for row in self.with_keys(NOTHING):
             if label := self.label_elsewhere(row):
                 labelled[row] = key_of(label)
             elif row > END_ROWS:  # the file will be refused for it
@@ -127,7 +129,7 @@ def _find_subtotals(rows: _Rows, labelled: dict[int, str], totals: np.ndarray) -
 def _is_unlabelled_total(rows: _Rows, row: int, totals: np.ndarray, counts: bool) -> bool:
     """Judge the first or last row by its numbers, if its arm has no other row."""
     key = rows.key(row)
-    if totals[row] or np.count_nonzero(rows.codes[~totals] == rows.codes[row]) > 1:
+    if totals[row] or np.count_nonzero((rows.codes == rows.codes[row]) & ~totals) > 1:
         return bool(totals[row])
     others = ~totals
     others[row] = False

@@ -50,7 +50,7 @@ def result():
 
 
 def plain_table():
-    return pd.DataFrame({"policy": "Uniform()", "run": np.arange(ROWS), **result().outcomes[0].per_run})
+    return pd.DataFrame({"policy": "Uniform()", "run": np.arange(ROWS), **result().statistics[0].per_run})
 
 
 def plain_figure():
@@ -98,7 +98,7 @@ PLUMBING = [
     pair(
         "Saving them",
         lambda: result().save(scratch("saved.npz")),
-        lambda: np.savez(scratch("plain.npz"), result().outcomes[0].values),
+        lambda: np.savez(scratch("plain.npz"), result().statistics[0].values),
     ),
     pair(
         "Loading them",

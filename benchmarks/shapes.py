@@ -3,8 +3,9 @@
 import numpy as np
 
 import fastbandit as fb
+from tests import plain_policies
 
-from . import plain_numba, plain_policies
+from . import plain_numba
 from .plain_numba import ADS
 from .workloads import GREEDY, against, ours, plain
 

@@ -10,9 +10,10 @@ import numpy as np
 import fastbandit as fb
 from fastbandit import reference
 from fastbandit.lanes import Scratch, log
+from tests import plain_policies
+from tests.pairs import PAIRS, name_of
 
-from . import plain_numba, plain_policies
-from .pairs import PAIRS, name_of
+from . import plain_numba
 from .plain_numba import ADS
 
 RNG = np.random.default_rng(0)

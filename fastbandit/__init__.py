@@ -1,6 +1,6 @@
 """Fast, exact Monte Carlo studies of multi-armed bandits."""
 
-from . import lanes
+from . import kinds, lanes
 from .data import read_counts, read_log, read_table
 from .environments import (
     Bernoulli,
@@ -12,9 +12,9 @@ from .environments import (
     Table,
     lai_robbins,
 )
-from .grids import grid
-from .lanes import PerArm, PerRun
-from .planning import calibrate, trial
+from .kinds import *  # noqa: F403
+from .kinds.loading import load
+from .parts import Array, PerArm, PerRun
 from .policies import (
     IMED,
     KLUCB,
@@ -36,9 +36,7 @@ from .policies import (
     UnbiasedStep,
     Uniform,
 )
-from .results import load
-from .studies import evolve, simulate, track
-from .trials import Design
+from .studies import grid
 from .version import __version__
 
 __all__ = [
@@ -46,10 +44,10 @@ __all__ = [
     "KLUCB",
     "MOSS",
     "UCB",
+    "Array",
     "Batched",
     "Bernoulli",
     "ConstantStep",
-    "Design",
     "Environment",
     "EpsilonGreedy",
     "Exp3",
@@ -71,8 +69,6 @@ __all__ = [
     "TopTwoThompson",
     "UnbiasedStep",
     "Uniform",
-    "calibrate",
-    "evolve",
     "grid",
     "lai_robbins",
     "lanes",
@@ -80,7 +76,5 @@ __all__ = [
     "read_counts",
     "read_log",
     "read_table",
-    "simulate",
-    "track",
-    "trial",
 ]
+__all__ += kinds.__all__

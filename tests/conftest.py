@@ -18,6 +18,6 @@ def _close_figures():
 @pytest.fixture
 def width(monkeypatch):
     """A function that sets the number of lanes."""
-    from fastbandit.engine import cpu
+    from fastbandit.engine.devices import cpu
 
     return lambda lanes: monkeypatch.setattr(cpu, "width_for", lambda job, runs: lanes)

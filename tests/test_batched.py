@@ -6,10 +6,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import fastbandit as fb
-from benchmarks.pairs import PAIRS, name_of
 from benchmarks.workloads import OwnUCB
 
 from .helpers import ADS, assert_same_mean, assert_same_tables, assert_summary, assert_within
+from .pairs import PAIRS, name_of
 
 
 @pytest.mark.parametrize("policy", [fb.Thompson(), fb.Exp3(), OwnUCB()], ids=repr)

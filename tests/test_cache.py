@@ -13,7 +13,7 @@ import pytest
 import fastbandit as fb
 from fastbandit.cli import main
 from fastbandit.engine import compiling
-from fastbandit.lanes import cache
+from fastbandit.lanes.compiler import cache
 
 
 @pytest.fixture

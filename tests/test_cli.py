@@ -11,8 +11,8 @@ import pytest
 
 import fastbandit as fb
 from fastbandit.cli import main
-from fastbandit.cli.parsing import parse_part
 from fastbandit.policies import POLICIES
+from fastbandit.terminal.parsing import parse_part
 
 from .helpers import ad_clicks, assert_within
 

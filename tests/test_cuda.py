@@ -13,18 +13,18 @@ from numba import int64, njit, types
 from numba.extending import intrinsic
 
 import fastbandit as fb
-from benchmarks.pairs import PAIRS, name_of
 from benchmarks.workloads import GREEDY, TESTBED, OwnLaneUCB, OwnThompson
 from fastbandit.engine.compiling import specialised
-from fastbandit.engine.cuda import driver, kernels, player
+from fastbandit.engine.devices.cuda import driver, kernels, player
 from fastbandit.engine.jobs import Job
+from fastbandit.kinds.bandit.process import Bandit
+from fastbandit.kinds.evolution.process import Custom
+from fastbandit.kinds.tracking.process import Trajectory
 from fastbandit.lanes import inline
-from fastbandit.lanes.ptx import BLOCK
-from fastbandit.processes.bandit import Bandit
-from fastbandit.processes.custom import Custom
-from fastbandit.processes.trajectory import Trajectory
+from fastbandit.lanes.compiler.ptx import BLOCK
 
 from .helpers import ADS, assert_same_mean, assert_same_tables
+from .pairs import PAIRS, name_of
 from .test_own_code import Base, Seasons, queue
 
 TABLE = np.random.default_rng(0).random((10_000, 3))

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastbandit as fb
-from fastbandit.engine import cpu
-from fastbandit.engine.recording import default_record
-from fastbandit.lanes import layout
+from fastbandit.engine.devices import cpu
+from fastbandit.lanes.compiler import layout
+from fastbandit.studies.marks import default_record
 
 from .helpers import ADS, assert_same_tables
 

@@ -12,7 +12,8 @@ import pytest
 
 import fastbandit as fb
 from fastbandit.cli import main
-from fastbandit.engine import progress, remote
+from fastbandit.engine import progress
+from fastbandit.engine.devices import remote
 
 from .helpers import ADS, assert_same_tables
 

@@ -6,7 +6,7 @@ import pytest
 
 import fastbandit as fb
 from fastbandit.checks import space
-from fastbandit.engine import cpu
+from fastbandit.engine.devices import cpu
 
 NAMES = {**vars(fb), "np": np, "pd": pd, "two": fb.Bernoulli([0.1, 0.2]), "nan": np.nan}
 

@@ -7,10 +7,8 @@ import pytest
 from numba import float32, float64, int32, njit
 from scipy import special
 
-from fastbandit.lanes import cast, exp, fma, log, log_gamma, where
+from fastbandit.lanes import LanesType, address_of, cast, exp, fma, log, log_gamma, rows_at, where
 from fastbandit.lanes.elementary import log32, sine_and_cosine32
-from fastbandit.lanes.rows import address_of, rows_at
-from fastbandit.lanes.vector import LanesType
 
 EIGHT = LanesType(float64, 8)
 RNG = np.random.default_rng(0)

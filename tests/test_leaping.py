@@ -6,14 +6,13 @@ from numba import njit
 from scipy import special, stats
 
 import fastbandit as fb
-from fastbandit.engine import cpu
+from fastbandit.engine.devices import cpu
 from fastbandit.engine.process import Process
-from fastbandit.engine.scheduling import Machine
-from fastbandit.engine.study import Case, Study
-from fastbandit.lanes.binding import Setting
-from fastbandit.leaping import tails
-from fastbandit.random import counts
-from fastbandit.random.counts import geometric_scale
+from fastbandit.kinds.bandit.shortcuts import tails
+from fastbandit.parts import Setting, Total
+from fastbandit.random import CountSampler, binomial
+from fastbandit.random.binomial import geometric_scale
+from fastbandit.studies.playing import play_alone
 
 from . import oracles
 from .helpers import (
@@ -139,22 +138,16 @@ class DrawCounts(Process, lanes=True):
     n: float
     p: float
 
-    columns = totals = ("binomial", "geometric")
-    counts = counts.Counts()
+    _outputs = (Total("binomial"), Total("geometric"))
+    binomial = geometric = fb.PerRun(float)
+    counts = CountSampler()
 
     def setting(self, horizon, seed):
-        return Setting(1, horizon, seed)
+        return Setting((0,), horizon, seed)
 
     def step(self, step):
-        pass
-
-    def observe(self, frame):
-        frame[0], frame[1] = (
-            self.counts.binomial(self.n, self.p),
-            self.counts.geometric(geometric_scale(self.p)),
-        )
-
-    finish = observe
+        self.binomial = self.counts.binomial(self.n, self.p)
+        self.geometric = self.counts.geometric(geometric_scale(self.p))
 
 
 @pytest.mark.parametrize(
@@ -173,8 +166,7 @@ class DrawCounts(Process, lanes=True):
     ],
 )
 def test_binomial_and_geometric(n, p):
-    study = Study.of([Case({}, DrawCounts(n, p), {})], 1, 500_000, 1)
-    [outcome] = study.run(study.jobs("cpu"), Machine())
+    outcome = play_alone(DrawCounts(n, p), horizon=1, runs=500_000, seed=1)
     assert_distribution(outcome.per_run["binomial"], stats.binom(int(n), p))
     assert_distribution(outcome.per_run["geometric"] + 1, stats.geom(p))
 
@@ -183,8 +175,8 @@ def test_binomial_and_geometric(n, p):
 def test_binomial_hat_lies_over_the_mass_and_its_squeeze_under(p):
     u = np.linspace(-0.5, 0.5, 20_001)[1:-1]
     edge = 0.5 - abs(u)
-    for n in np.ceil(np.geomspace(counts.SMALL_MEAN, 1e5, 40) / p):
-        a, b, height, squeeze = counts.hat.py_func(n, p)
+    for n in np.ceil(np.geomspace(binomial.SMALL_MEAN, 1e5, 40) / p):
+        a, b, height, squeeze = binomial.hat.py_func(n, p)
         masses = stats.binom.pmf(
             [*np.floor((2 * a / edge + b) * u + n * p + 0.5), np.floor((n + 1) * p)], n, p
         )

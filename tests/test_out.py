@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 import fastbandit as fb
-from fastbandit.cli import folder, main
-from fastbandit.cli.output import as_csv
+from fastbandit.cli import main
+from fastbandit.terminal import folder
+from fastbandit.terminal.output import as_csv
 
 RUN = ["run", "--policy=uniform", "--horizon=20", "--runs=20", "--out=o"]
 

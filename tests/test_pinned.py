@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 import fastbandit as fb
-from benchmarks.pairs import PAIRS, name_of
 
 from . import released
 from .helpers import ADS
+from .pairs import PAIRS, name_of
 
 PINS = Path(__file__).with_name("pins.json")
 THREE = fb.Bernoulli([0.5, 0.47, 0.2])

@@ -7,11 +7,11 @@ import pytest
 from scipy import optimize, special, stats
 
 import fastbandit as fb
-from benchmarks.pairs import PAIRS, name_of
 from fastbandit.policies import POLICIES
 
 from . import oracles
 from .helpers import ADS, assert_frequencies, assert_same_mean, assert_summary, assert_within
+from .pairs import PAIRS, name_of
 
 each_pair = pytest.mark.parametrize("pair", PAIRS, ids=name_of)
 TESTBED = fb.Gaussian.random(10)
@@ -132,7 +132,7 @@ def test_rounding_does_not_settle_ties():
 
 def test_softmax_does_not_overflow():
     class Preferring(fb.Gradient):
-        def prepare(self, setting):
+        def _prepare(self, setting):
             return {"preferences": [1000, 999]}
 
     result = fb.simulate(fb.Gaussian([0, 0]), Preferring(), horizon=1, runs=200_000, seed=1)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import fastbandit as fb
-from fastbandit.precision import relative_error
+from fastbandit.studies.precision import relative_error
 
 from . import released
-from .helpers import ADS, assert_same_tables
+from .helpers import assert_same_tables
 from .test_saving import study
 
 
@@ -85,9 +85,7 @@ def test_certainty_in_trajectories_and_users_code():
 
 
 def test_a_mean_that_hangs_on_a_handful_has_a_wide_interval():
-    result = fb.simulate(ADS, fb.Uniform(), horizon=1, runs=10_000, seed=1)
-    [case], [outcome] = result.study.cases, result.outcomes
-    outcome.values[0] = np.random.default_rng(0).normal(50, 0.1, 10_000)
-    assert relative_error("simulate", case, outcome) == pytest.approx(1.96 * 0.1 / 100 / 50, rel=0.03)
-    outcome.values[0, 7] += 5000  # one such run could as well be five, and each adds 1%
-    assert relative_error("simulate", case, outcome) > 0.04
+    regrets = np.random.default_rng(0).normal(50, 0.1, 10_000)
+    assert relative_error(regrets, False) == pytest.approx(1.96 * 0.1 / 100 / 50, rel=0.03)
+    regrets[7] += 5000  # one such run could as well be five, and each adds 1%
+    assert relative_error(regrets, False) > 0.04

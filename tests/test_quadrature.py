@@ -8,10 +8,9 @@ from scipy import integrate, special, stats
 
 import fastbandit as fb
 from fastbandit.engine.process import Process
-from fastbandit.engine.scheduling import Machine
-from fastbandit.engine.study import Case, Study
-from fastbandit.lanes.binding import Setting
-from fastbandit.random.quadrature import Quadrature
+from fastbandit.parts import Setting, Tally, Total
+from fastbandit.posteriors import Quadrature
+from fastbandit.studies.playing import play_alone
 
 from . import oracles
 
@@ -22,34 +21,25 @@ class Integrate(Process, lanes=True):
     shapes: np.ndarray
     margin: float
 
-    columns = totals = ("within",)
-    tallies = ("best",)
-    a = b = chances = fb.PerArm(float)
+    _outputs = (Total("within"), Tally("best"))
+    within = fb.PerRun(float)
+    a = b = best = fb.PerArm(float)
     quadrature = Quadrature()
 
     def setting(self, horizon, seed):
-        return Setting(len(self.shapes), horizon, seed)
+        return Setting(tuple(range(len(self.shapes))), horizon, seed)
 
-    def prepare(self, setting):
-        return {"a": self.shapes[:, 0], "b": self.shapes[:, 1]}
+    def _prepare(self, setting):
+        return super()._prepare(setting) | {"a": self.shapes[:, 0], "b": self.shapes[:, 1]}
 
     def step(self, step):
-        pass
-
-    def observe(self, frame):
-        frame[0] = 0.0
-
-    def finish(self, frame):
-        frame[0] = self.quadrature.chance_within(self.a, self.b, self.margin, self.chances)
-        self.quadrature.chances_of_largest(self.a, self.b, self.chances)
-        for arm in range(self.arms):
-            frame[1 + arm] = self.chances[arm]
+        self.within = self.quadrature.chance_within(self.a, self.b, self.margin, self.best)
+        self.quadrature.chances_of_largest(self.a, self.b, self.best)
 
 
 def integrals(shapes, margin=0.05):
-    study = Study.of([Case({}, Integrate(np.array(shapes, float), margin), {})], 1, 1, 1)
-    [outcome] = study.run(study.jobs("cpu"), Machine())
-    return outcome.tallies["best"].mean, outcome.values.item()
+    outcome = play_alone(Integrate(np.array(shapes, float), margin), horizon=1, runs=1, seed=1)
+    return outcome.tallies["best"].mean, outcome.per_run["within"].item()
 
 
 def exact_sum(a, b, c, d):

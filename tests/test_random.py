@@ -8,10 +8,10 @@ from scipy import special, stats
 
 import fastbandit as fb
 from fastbandit.engine.process import Process
-from fastbandit.engine.scheduling import Machine
-from fastbandit.engine.study import Case, Study
-from fastbandit.lanes.binding import Setting
-from fastbandit.random import Betas, poisson
+from fastbandit.parts import Setting, Total
+from fastbandit.posteriors import Betas
+from fastbandit.random import poisson
+from fastbandit.studies.playing import play_alone
 
 from .helpers import FALSE_ALARM, assert_distribution, assert_frequencies, assert_within
 
@@ -135,22 +135,15 @@ def test_poisson_hat_lies_over_the_mass_and_its_squeeze_under(mean):
 class DrawBetas(Process, lanes=True):
     betas: Betas
 
-    columns = ("first",)
-    totals = ("first", "second", "third")
+    _outputs = (Total("first"), Total("second"), Total("third"))
+    first = second = third = fb.PerRun(float)
 
     def setting(self, horizon, seed):
-        return Setting(3, horizon, seed)
+        return Setting((0, 1, 2), horizon, seed)
 
     def step(self, step):
-        pass
-
-    def observe(self, frame):
-        frame[0] = 0.0
-
-    def finish(self, frame):
         draws = self.betas.draw()
-        for arm in range(3):
-            frame[arm] = draws[arm]
+        self.first, self.second, self.third = draws[0], draws[1], draws[2]
 
 
 @pytest.mark.parametrize(
@@ -159,8 +152,7 @@ class DrawBetas(Process, lanes=True):
 )
 def test_all_arms_at_once(prior):
     process = DrawBetas(Betas(np.array(prior, float)))
-    study = Study.of([Case({}, process, {})], 1, RUNS, 1)
-    [outcome] = study.run(study.jobs("cpu"), Machine())
+    outcome = play_alone(process, horizon=1, runs=RUNS, seed=1)
     draws = np.array(list(outcome.per_run.values()))
     for values, (a, b) in zip(draws if np.min(prior) < 1 else np.log(draws), prior, strict=True):
         assert_distribution(special.expit(values), stats.beta(a, b))

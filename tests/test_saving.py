@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 import fastbandit as fb
-from fastbandit.engine.cpu import CpuPlayer
+from fastbandit.engine.devices.cpu import CpuPlayer
 from fastbandit.storage import archive, checkpoint
 
 from .helpers import ADS, assert_same_tables
@@ -117,7 +118,7 @@ def test_users_results_need_their_code_only_to_play(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"runs": None, "precision": 0.015}], ids=["runs", "precision"])
 def test_a_full_disk_loses_no_finished_work(options, tmp_path, monkeypatch):
-    path, played, play, fsync, writes = tmp_path / "c.npz", [], CpuPlayer.play, archive.os.fsync, []
+    path, played, play, fsync, writes = tmp_path / "c.npz", [], CpuPlayer.play, os.fsync, []
 
     def every_third_write_fails(descriptor):
         writes.append(descriptor)
@@ -127,7 +128,7 @@ def test_a_full_disk_loses_no_finished_work(options, tmp_path, monkeypatch):
 
     monkeypatch.setattr(checkpoint, "INTERVAL", 0)
     monkeypatch.setattr(checkpoint, "SHARE", 1e9)
-    monkeypatch.setattr(archive.os, "fsync", every_third_write_fails)
+    monkeypatch.setattr(os, "fsync", every_third_write_fails)
     monkeypatch.setattr(
         CpuPlayer, "play", lambda self, runs, *rest: played.append(runs.runs) or play(self, runs, *rest)
     )
@@ -149,7 +150,7 @@ def test_resumes_after_kill_9(tmp_path):
     call = f"fb.simulate(fb.{ADS}, fb.Uniform(), horizon=50_000, runs=8000, checkpoint={str(path)!r})"
     script = f"import fastbandit as fb; fb.storage.checkpoint.INTERVAL = 0; {call}"
     with subprocess.Popen([sys.executable, "-c", script]) as child:
-        while child.poll() is None and not (path.exists() and any(archive.read(path).outcomes)):
+        while child.poll() is None and not (path.exists() and any(archive.read(path, {}).statistics)):
             time.sleep(0.01)
         child.kill()
     partial, result = fb.load(path), eval(call)
@@ -229,7 +230,9 @@ def test_finished_runs_are_saved_while_the_next_are_played(threads, tmp_path, mo
         while runs.first == 64 and not seen and time.monotonic() < deadline:
             report(0)
             seen.extend(
-                outcome.runs for outcome in archive.read(path).outcomes if outcome and outcome.runs == 64
+                outcome.runs
+                for outcome in archive.read(path, {}).statistics
+                if outcome and outcome.runs == 64
             )
         return play(self, runs, requests, report)
 

@@ -8,10 +8,10 @@ from numba import float32, njit
 from scipy import special, stats
 
 import fastbandit as fb
-from fastbandit.lanes import cast
-from fastbandit.lanes.vector import lane
-from fastbandit.policies import thompson
-from fastbandit.random import screening
+from fastbandit.kinds.bandit.shortcuts import choice
+from fastbandit.lanes import cast, lane
+from fastbandit.posteriors import screening
+from fastbandit.studies.playing import jobs_of
 
 from . import oracles
 from .helpers import ADS, assert_frequencies, assert_same_tables
@@ -22,7 +22,7 @@ shapes = st.floats(0, 9).map(lambda power: float(np.float32(10**power)))
 
 @pytest.fixture
 def always(monkeypatch):
-    monkeypatch.setattr(thompson, "first_screened", lambda means, prior: 0)
+    monkeypatch.setattr(choice, "first_screened", lambda environment, priors: 0)
 
 
 @pytest.mark.parametrize(("means", "horizon"), [([0.3, 0.5], 60), ([0, 1], 40), ([0.1, 0.8, 0.7], 14)])
@@ -75,6 +75,6 @@ def test_the_envelope_covers_the_density(a, b):
 
 def test_same_bits_at_every_width(width):
     result = fb.simulate(ADS, fb.Thompson(), horizon=3000, runs=50, seed=1)
-    assert "Screened" in str(result.study.jobs("cpu")[0].structure)
+    assert "Screened" in str(jobs_of(result.study, "cpu")[0].structure)
     width(1)
     assert_same_tables(fb.simulate(ADS, fb.Thompson(), horizon=3000, runs=50, seed=1), result)

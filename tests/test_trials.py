@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import fastbandit as fb
-from fastbandit.trials.allocation import spread
+from fastbandit.kinds.trials.rules import spread
 
 from .helpers import assert_same_tables, assert_summary, assert_within
 

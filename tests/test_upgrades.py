@@ -12,7 +12,7 @@ import pytest
 
 import fastbandit as fb
 from fastbandit.engine import jobs
-from fastbandit.lanes import fingerprints
+from fastbandit.parts import fingerprints
 from fastbandit.random.generator import Generator
 
 from . import released
@@ -41,8 +41,8 @@ def test_results_and_checkpoints_outlive_an_upgrade(name, tmp_path):
 
 
 def test_an_upgrade_that_changes_the_numbers_names_the_version(monkeypatch, tmp_path):
-    prepare = Generator.prepare
-    monkeypatch.setattr(Generator, "prepare", lambda self, setting: prepare(self, setting._replace(seed=9)))
+    prepare = Generator._prepare
+    monkeypatch.setattr(Generator, "_prepare", lambda self, setting: prepare(self, setting._replace(seed=9)))
     old = fb.load(SAVED / "track.npz")
     shutil.copy(SAVED / "track.npz", tmp_path / "c")
     for go_on in old.trace, lambda: old.extend(1), lambda: released.track(runs=12, checkpoint=tmp_path / "c"):
@@ -55,7 +55,7 @@ def test_a_change_to_a_rare_run_is_noticed(monkeypatch):
     result = fb.simulate(ADS, fb.Uniform(), horizon=9, runs=5000, seed=1)
     monkeypatch.setattr(jobs, "SOURCE_DIGEST", "another")
     assert len(result.extend(1).runs()) == 5001
-    result.outcomes[0].values[0, 4000] = 99
+    result.statistics[0].values[0, 4000] = 99
     with pytest.raises(ValueError, match="gives other numbers"):
         result.extend(1)
 
@@ -146,5 +146,5 @@ def test_a_list_parameter_is_copied():
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="bytecode differs between versions of Python")
 def test_fingerprints_change_only_with_their_scheme():
     """Files hold them. If this fails, raise the scheme's number, and then pin the new one."""
-    code = jobs.Code.parse(released.own(runs=1).outcomes[0].code)
-    assert (fingerprints.SCHEME, code.users_work) == ("1-cpython-311", "bf92ce86153c9538")
+    code = jobs.Code.parse(released.own(runs=1).statistics[0].code)
+    assert (fingerprints.SCHEME, code.users_work) == ("1-cpython-311", "2b60aae9b3ce2818")

@@ -1,6 +1,6 @@
 """Values that are given once for all arms, or once for each: labelled ones by name, and others in order."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,21 +10,23 @@ from .arrays import array
 from .values import LARGEST, SMALLEST, brief, number
 
 MOST_ARMS = 1_000_000
-LARGEST_SHAPE = 1e15  # of a Beta or Gamma prior
+LARGEST_PRIOR = 1e15  # of a Beta or Gamma prior
 PAIR_LABELS = (("a", "b"), ("alpha", "beta"), ("shape", "rate"))
 
 Names = tuple[Hashable, ...]
 Pair = tuple[float, float]
 Labelled = Mapping | pd.Series | pd.DataFrame
+OneOrEach = float | Sequence[float] | np.ndarray | Labelled  # one number, or one for each arm
+Prior = Sequence[float] | Sequence[Sequence[float]] | np.ndarray | Labelled  # one pair, or one for each arm
 
 
-class ByName(Mapping[Hashable, Any]):
+class ByName(Mapping[Hashable, object]):
     """A value for each arm, by its name. It cannot change, and prints as a dict."""
 
-    def __init__(self, values: Mapping[Hashable, Any]) -> None:
+    def __init__(self, values: Mapping[Hashable, object]) -> None:
         self._values = dict(values)
 
-    def __getitem__(self, name: Hashable) -> Any:
+    def __getitem__(self, name: Hashable) -> object:
         return self._values[name]
 
     def __iter__(self) -> Iterator[Hashable]:
@@ -54,10 +56,10 @@ def one_or_each(
     return tuple(result.tolist()) if result.ndim else float(result)
 
 
-def pair(name: str, values: Any, low: float = SMALLEST, high: float = LARGEST_SHAPE) -> Pair:
+def pair(name: str, values: Any, low: float = SMALLEST, high: float = LARGEST_PRIOR) -> Pair:
     """The two parameters of a Beta or Gamma distribution."""
     if isinstance(values, pd.Series):
-        values = values[_in_order(values.index)]
+        values = values.reindex(_in_order(values.index)).tolist()
     result = array(name, values, low, high, most=MOST_ARMS)
     if result.shape != (2,):
         raise ValueError(f"{name} must be a pair (a, b), not {brief(values)}")
@@ -65,7 +67,7 @@ def pair(name: str, values: Any, low: float = SMALLEST, high: float = LARGEST_SH
 
 
 def pairs(
-    name: str, values: Any, low: float = SMALLEST, high: float = LARGEST_SHAPE
+    name: str, values: Any, low: float = SMALLEST, high: float = LARGEST_PRIOR
 ) -> Pair | tuple[Pair, ...] | ByName:
     """One such pair, or one for each arm."""
     if isinstance(values, Labelled):
@@ -87,12 +89,12 @@ def for_each_arm(name: str, values: Any, arms: Names, dimensions: int = 0) -> np
     return np.broadcast_to(result, (len(arms), *result.shape[result.ndim - dimensions :]))
 
 
-def _in_order(labels: pd.Index) -> list[Any]:
+def _in_order(labels: pd.Index) -> list[Hashable]:
     """A pair's labels, with a before b if they say which is which."""
     return next((list(known) for known in PAIR_LABELS if set(labels) == set(known)), list(labels))
 
 
-def _labelled(name: str, values: Any) -> Mapping[Hashable, Any]:
+def _labelled(name: str, values: Any) -> Mapping[Hashable, object]:
     if not 1 <= len(values) <= MOST_ARMS:
         raise ValueError(f"{name} must name from 1 to {MOST_ARMS:,} arms, not {len(values):,}")
     if isinstance(values, Mapping):
@@ -104,7 +106,7 @@ def _labelled(name: str, values: Any) -> Mapping[Hashable, Any]:
     return dict(zip(values.index, values.to_numpy().tolist(), strict=True))
 
 
-def _matched(name: str, values: Mapping[Hashable, Any], arms: Names) -> list[Any]:
+def _matched(name: str, values: Mapping[Hashable, object], arms: Names) -> list[object]:
     if values.keys() == set(arms):
         return [values[arm] for arm in arms]
     # Keys from a study file or a command line are always text, even where the arms are numbered.

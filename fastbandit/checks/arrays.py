@@ -44,7 +44,8 @@ def array(
         for value in np.asarray(values, object).flat:
             number(name, value, low, high, above)
     result = np.array(given, np.float64, order="C")
-    least, largest = result.min(initial=math.inf), result.max(initial=-math.inf)
+    least = result.min(initial=math.inf)
+    largest = result.max(initial=-math.inf)
     if not (least > low if above else least >= low) or largest > high:
         inside = (result > low if above else result >= low) & (result <= high)
         place = tuple(np.argwhere(~inside)[0])

@@ -11,14 +11,15 @@ import numpy as np
 
 LARGEST = 1e50  # fourth powers of such numbers, and their sums, stay finite
 SMALLEST = 1e-100
+MOST_STEPS = 10**12
 
 
-def brief(value: Any, length: int = 60) -> str:
+def brief(value: object, length: int = 60) -> str:
     text = " ".join(repr(value.item() if isinstance(value, np.generic) else value).split())
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
-def _is_real(value: Any) -> bool:
+def _is_real(value: object) -> bool:
     return isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool)
 
 
@@ -47,19 +48,19 @@ def whole(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
     return int(value)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, not {brief(value)}")
     return bool(value)
 
 
-def choice(name: str, value: Any, *options: str) -> str:
+def choice(name: str, value: object, *options: str) -> str:
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be {' or '.join(map(repr, options))}, not {brief(value)}")
     return value
 
 
-def known(what: str, names: Iterable[Any], right: Iterable[str]) -> None:
+def known(what: str, names: Iterable[object], right: Iterable[str]) -> None:
     """Refuse a misspelt name, with the nearest right one."""
     right = list(right)
     for name in names:

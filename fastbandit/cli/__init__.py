@@ -1,4 +1,4 @@
-"""The `fastbandit` command: it parses, calls and prints."""
+"""The `fastbandit` command: it gathers the kinds' commands, and adds those that serve them all."""
 
 from .commands import main
 

@@ -2,123 +2,82 @@
 
 import inspect
 import tomllib
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from .. import checks
-from ..data import read_counts, read_log, read_table
 from ..data.files import text_of
 from ..environments import Environment
-from ..grids import grid
-from ..labels import labelled
-from ..lanes import Part
-from ..policies import POLICIES, RULES, Batched
-from ..trials import Design
-from .parsing import FAMILIES, call, look_up, parse_part
+from ..parts import Part
+from ..studies import Environments
+from ..terminal.entries import as_table
+from ..terminal.parsing import FAMILIES, READERS, Keys, Typed, call, look_up
+from ..terminal.verbs import Verb
 
-SETTINGS = ("runs", "seed", "threads", "checkpoint", "scheduler", "device")
-# The list that a file has decides its verb, and the settings that it may have besides.
-VERBS = {
-    "policies": ("simulate", ("horizon", "record", "precision", "method")),
-    "rules": ("track", ("horizon", "record", "precision", "initial")),
-    "designs": ("trial", ()),
-}
-READERS: dict[str, Callable[..., Environment]] = {"table": read_table, "counts": read_counts, "log": read_log}
+SHARED_SETTINGS = ("runs", "seed", "threads", "checkpoint", "scheduler", "device")
 
 
-def read_study(path: Path) -> tuple[str, Any, dict[Hashable, Any], dict[str, Any]]:
-    """The verb, the environment or environments, the labelled parts, and the settings."""
+class StudyFile(NamedTuple):
+    verb: Verb
+    environment: Environments
+    parts: dict[Hashable, Part]
+    settings: Keys
+
+
+def read_study(path: Path, verbs: Sequence[Verb]) -> StudyFile:
+    """The list that the file has says which of `verbs` it is for."""
     try:
-        return _study(tomllib.loads(text_of(path.expanduser())), path.parent)
+        return _study(tomllib.loads(text_of(path.expanduser())), path.parent, verbs)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _study(keys: dict[str, Any], folder: Path) -> tuple[str, Any, dict[Hashable, Any], dict[str, Any]]:
-    kind = next((kind for kind in VERBS if kind in keys), "policies")
-    verb, settings = VERBS[kind]
-    checks.known(
-        "key",
-        keys,
-        [*SETTINGS, *settings, "environment", "environments", *([kind] if kind in keys else VERBS)],
-    )
+def _study(keys: Keys, folder: Path, verbs: Sequence[Verb]) -> StudyFile:
+    listed = [verb for verb in verbs if verb.key in keys]
+    verb = listed[0] if listed else next(verb for verb in verbs if verb.default_entries)
+    lists = [verb.key] if listed else [other.key for other in verbs]
+    checks.known("key", keys, [*SHARED_SETTINGS, *verb.settings, "environment", "environments", *lists])
+    environment = _take_environments(keys, folder)
+    parts = _parts(verb, keys.pop(verb.key, list(verb.default_entries)))
+    if "checkpoint" in keys:
+        keys["checkpoint"] = folder / Path(keys["checkpoint"]).expanduser()
+    return StudyFile(verb, environment, parts, keys)
+
+
+def _parts(verb: Verb, entries: Typed) -> dict[Hashable, Part]:
+    parts = {}
+    for entry in entries if isinstance(entries, list) else [entries]:
+        for label, part in verb.read_entry(entry).items():
+            if label in parts:
+                raise ValueError(f"two {verb.key} are labelled {label!r}")
+            parts[label] = part
+    return parts
+
+
+def _take_environments(keys: Keys, folder: Path) -> Environments:
     if ("environment" in keys) == ("environments" in keys):
         raise ValueError("give either an [environment], or several as [environments.NAME]")
     if "environment" in keys:
-        environment: Any = _environment(keys.pop("environment"), folder)
-    else:
-        environment = {
-            name: _environment(one, folder) for name, one in _table(keys.pop("environments")).items()
-        }
-    entries, parts = keys.pop(kind, ["thompson"]), {}
-    for entry in entries if isinstance(entries, list) else [entries]:
-        for label, part in _parts(kind, entry).items():
-            if label in parts:
-                raise ValueError(f"two {kind} are labelled {label!r}")
-            parts[label] = part
-    if "checkpoint" in keys:
-        keys["checkpoint"] = folder / Path(keys["checkpoint"]).expanduser()
-    return verb, environment, parts, keys
+        return _environment(as_table(keys.pop("environment")), folder)
+    tables = as_table(keys.pop("environments"))
+    return {name: _environment(as_table(table), folder) for name, table in tables.items()}
 
 
-def _table(value: Any) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(f"a table of keys is needed, not {checks.brief(value)}")
-    return dict(value)
-
-
-def _environment(given: Any, folder: Path) -> Environment:
-    keys = _table(given)
-    for kind, reader in READERS.items():
-        if kind in keys:
+def _environment(keys: Keys, folder: Path) -> Environment:
+    for name, reader in READERS.items():
+        if name in keys:
             _, *own = inspect.signature(reader).parameters
-            checks.known("key", keys, [kind, *own])
-            return reader(folder / Path(keys.pop(kind)).expanduser(), **keys)
+            checks.known("key", keys, [name, *own])
+            return reader(folder / Path(keys.pop(name)).expanduser(), **keys)
     family = look_up("family", keys.pop("family", "bernoulli"), FAMILIES)
-    extras = ("sd", "drift") if family is FAMILIES["gaussian"] else ()
+    _, *own = inspect.signature(family).parameters
     if "random" in keys:
         return call(family.random, keys.pop("random"), **keys)
     if "schedule" in keys:
-        checks.known("key", keys, ["schedule", "ramp", *extras])
-        stages = {
-            int(step) if step.isdigit() else step: x for step, x in _table(keys.pop("schedule")).items()
-        }
+        checks.known("key", keys, ["schedule", "ramp", *own])
+        given = as_table(keys.pop("schedule"))
+        stages: Typed = {int(step) if step.isdigit() else step: means for step, means in given.items()}
         return family.schedule(stages, **keys)
-    checks.known("key", keys, ["family", "means", "random", "schedule", *READERS, *extras])
+    checks.known("key", keys, ["family", "means", "random", "schedule", *READERS, *own])
     return call(family, **keys)
-
-
-def _parts(kind: str, entry: Any) -> dict[Any, Part]:
-    table: dict[str, Any] = dict(POLICIES if kind == "policies" else RULES)
-    if isinstance(entry, str) and kind != "designs":
-        return labelled(kind, parse_part(entry, table, "policy" if kind == "policies" else "rule"), Part, "")
-    keys = _table(entry)
-    if kind != "designs" and "name" not in keys:
-        raise ValueError(f"each of the {kind} needs a name, such as name = {next(iter(table))!r}")
-    cls = Design if kind == "designs" else look_up("name", keys.pop("name"), table)
-    own = [*inspect.signature(cls).parameters, *["batch", "delay"] * (kind == "policies")]
-    checks.known("key", keys, [*own, "label", "grid"])
-    label, swept = keys.pop("label", None), _table(keys.pop("grid", {}))
-    checks.known("key", swept, own)
-    if label is not None and swept:
-        raise ValueError("a grid labels its own settings: remove the label")
-
-    def make(**setting: Any) -> Part:
-        arguments = keys | setting
-        late = {
-            name: arguments.pop(key)
-            for key, name in (("batch", "size"), ("delay", "delay"))
-            if key in arguments
-        }
-        if isinstance(arguments.get("step"), str):
-            arguments["step"] = parse_part(arguments["step"], RULES, "rule")
-        if isinstance(looks := arguments.get("looks"), dict):
-            arguments["looks"] = call(_every, **looks)
-        return Batched(call(cls, **arguments), **late) if late else call(cls, **arguments)
-
-    return grid(make, **swept) if swept else {repr(make()) if label is None else label: make()}
-
-
-def _every(first: int, last: int, every: int) -> range:
-    return range(checks.whole("first", first), checks.whole("last", last) + 1, checks.whole("every", every))

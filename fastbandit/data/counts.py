@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import checks
 from ..environments import Bernoulli
+from .arm_rows import read_arm_rows
 from .messages import Fault, Source, naming
-from .records import read_records
-from .sheets import Options
+from .sheets import FileOptions
 
 
 def read_counts(
@@ -38,22 +38,20 @@ def read_counts(
         header, decimal, sep, encoding, sheet, skip_lines: As in `read_table`.
     """
     with naming(source):
-        options = Options(header, decimal, sep, encoding, sheet, skip_lines)
-        records = read_records(source, options, arm, [successes, trials], empty, counts=True)
-        codes, names = records.arms
-        for column in records.numbers:
+        options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)
+        rows = read_arm_rows(source, options, arm, [successes, trials], empty, counts=True)
+        codes, names = rows.arms
+        for column in rows.numbers:
             faulty = (column < 0) | (column % 1 != 0) if column.dtype.kind == "f" else column < 0
             if faulty.any():
                 problem = f"counts must be whole numbers, 0 or more, not {column[faulty.argmax()]:g}"
-                raise Fault(problem, records.lines[int(faulty.argmax())])
+                raise Fault(problem, rows.lines[int(faulty.argmax())])
         # One row may have more successes than trials, since a click can be reported a day after its view.
-        won, tried = (np.bincount(codes, column) for column in records.numbers)
+        won, tried = (np.bincount(codes, column) for column in rows.numbers)
         impossible = (won > tried) | (tried == 0)
         if impossible.any():
             code = int(impossible.argmax())
             found = f"{won[code]:,.0f} successes in {tried[code]:,.0f} trials" if tried[code] else "no trials"
-            raise Fault(
-                f"arm {checks.brief(names[code])} has {found}", records.lines[(codes == code).argmax()]
-            )
-        records.sheet.report_unused(records.places, "not asked for")
+            raise Fault(f"arm {checks.brief(names[code])} has {found}", rows.lines[(codes == code).argmax()])
+        rows.sheet.report_unused(rows.places, "not asked for")
         return Bernoulli(dict(zip(names, won / tried, strict=True)))

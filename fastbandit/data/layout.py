@@ -31,7 +31,7 @@ class Row(NamedTuple):
         return any(map(is_number, self.cells[:SAMPLE_CELLS] + self.cells[-1:]))
 
 
-class Layout(NamedTuple):
+class TextLayout(NamedTuple):
     separator: str
     titles: list[Row]
     first: Row  # which may be a header
@@ -67,7 +67,7 @@ def rows_of(data: bytes, separator: str) -> Iterator[Row]:
 
 def find_layout(
     data: bytes, separators: Collection[str], names: Collection[str], header: bool | None
-) -> Layout:
+) -> TextLayout:
     """`names` are columns that the header is known to have, and `header` is what the user said of one."""
     samples = {
         separator: list(islice((row for row in rows_of(data, separator) if row.cells), SAMPLE_ROWS))
@@ -79,12 +79,13 @@ def find_layout(
     rows = samples[separator]
     if start is None:
         start = _count_titles(rows, separator, header)
-    first, rest = rows[start], rows[start + 1 :]
+    first = rows[start]
+    rest = rows[start + 1 :]
     if separator == SPACES and first.cells[0] == "#" and rest and len(first.cells) > _usual_width(rest):
         first = first._replace(cells=first.cells[1:], length=first.length - 1)
     if header is not False and _lacks_a_name_for_row_names(first, rest):
         first = first._replace(cells=["", *first.cells], length=first.length + 1)
-    return Layout(separator, rows[:start], first, rest)
+    return TextLayout(separator, rows[:start], first, rest)
 
 
 def _row_naming(names: Collection[str], samples: dict[str, list[Row]]) -> tuple[str, int] | None:

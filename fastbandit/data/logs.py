@@ -7,11 +7,11 @@ import pandas as pd
 
 from .. import checks
 from ..environments import Log
+from .arm_rows import ArmRows, labels_in, read_arm_rows
 from .layout import key_of
 from .messages import Fault, Source, naming
 from .numbers import read_numbers, refuse_cells
-from .records import Records, labels_in, read_records
-from .sheets import Options
+from .sheets import FileOptions
 
 PROPENSITY_NAMES = ("propensity", "propensity score", "pscore")  # as `key_of` spells them
 
@@ -52,22 +52,20 @@ def read_log(
     segments = [] if segment is None else list(segment) if isinstance(segment, list | tuple) else [segment]
     weighed_by = [] if propensity is None or propensity is False else [propensity]
     with naming(source):
-        options = Options(header, decimal, sep, encoding, sheet, skip_lines)
-        records = read_records(source, options, arm, [reward], empty, counts=False, more_labels=segments)
-        places = records.sheet.places_of([arm, reward, *weighed_by, *segments])
+        options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)
+        rows = read_arm_rows(source, options, arm, [reward], empty, counts=False, more_labels=segments)
+        places = rows.sheet.places_of([arm, reward, *weighed_by, *segments])
         if propensity is None:
-            _refuse_unused_propensities(records)
-        weights = 1 / _propensities(records, places[2], decimal) if weighed_by else None
+            _refuse_unused_propensities(rows)
+        weights = 1 / _propensities(rows, places[2], decimal) if weighed_by else None
         if segments:
-            weights = _within_segments(records, places[-len(segments) :], weights)
-        records.sheet.report_unused(places, "not asked for")
-        return Log(
-            _by_arm(records, records.numbers[0]), None if weights is None else _by_arm(records, weights)
-        )
+            weights = _within_segments(rows, places[-len(segments) :], weights)
+        rows.sheet.report_unused(places, "not asked for")
+        return Log(_by_arm(rows, rows.numbers[0]), None if weights is None else _by_arm(rows, weights))
 
 
-def _by_arm(records: Records, values: np.ndarray) -> dict[Hashable, np.ndarray]:
-    codes, names = records.arms
+def _by_arm(rows: ArmRows, values: np.ndarray) -> dict[Hashable, np.ndarray]:
+    codes, names = rows.arms
     small = codes.astype(np.min_scalar_type(len(names)))  # which NumPy sorts in linear time
     order = small.argsort(kind="stable")
     starts = np.searchsorted(small, np.arange(1, len(names), dtype=small.dtype), sorter=order)
@@ -75,32 +73,32 @@ def _by_arm(records: Records, values: np.ndarray) -> dict[Hashable, np.ndarray]:
     return dict(zip(names, columns, strict=True))
 
 
-def _refuse_unused_propensities(records: Records) -> None:
-    for place, name in enumerate(records.sheet.names):
-        if key_of(name) in PROPENSITY_NAMES and place not in records.places:
-            column = records.sheet.body[place].iloc[records.kept]
-            if column.groupby(records.arms.codes).nunique().max() > 1:
+def _refuse_unused_propensities(rows: ArmRows) -> None:
+    for place, name in enumerate(rows.sheet.names):
+        if key_of(name) in PROPENSITY_NAMES and place not in rows.places:
+            column = rows.sheet.body[place].iloc[rows.kept]
+            if column.groupby(rows.arms.codes).nunique().max() > 1:
                 raise Fault(
                     f"column {name!r} varies within an arm, so the arms were not randomised evenly: pass"
                     f" propensity={name!r} (--propensity) to weigh the rows, or propensity=False not to"
                 )
 
 
-def _propensities(records: Records, place: int, decimal: str | None) -> np.ndarray:
-    [column] = read_numbers(records.sheet, [place], decimal)
+def _propensities(rows: ArmRows, place: int, decimal: str | None) -> np.ndarray:
+    [column] = read_numbers(rows.sheet, [place], decimal)
     faulty = np.zeros(len(column), bool)
-    faulty[records.kept] = ~((column >= checks.SMALLEST) & (column <= 1))[records.kept]
-    refuse_cells(records.sheet, place, faulty, ": a propensity is above 0 and at most 1")
-    return column[records.kept]
+    faulty[rows.kept] = ~((column >= checks.SMALLEST) & (column <= 1))[rows.kept]
+    refuse_cells(rows.sheet, place, faulty, ": a propensity is above 0 and at most 1")
+    return column[rows.kept]
 
 
-def _within_segments(records: Records, places: list[int], weights: np.ndarray | None) -> np.ndarray:
+def _within_segments(rows: ArmRows, places: list[int], weights: np.ndarray | None) -> np.ndarray:
     """Scale the weights so that, for every arm, each segment has its share of all rows."""
-    arms, names = records.arms
-    columns = [labels_in(records.sheet, place) for place in places]
+    arms, names = rows.arms
+    columns = [labels_in(rows.sheet, place) for place in places]
     segments = np.zeros(len(arms), np.int64)
     for column in columns:
-        segments, _ = pd.factorize(segments * len(column.names) + column.codes[records.kept])
+        segments, _ = pd.factorize(segments * len(column.names) + column.codes[rows.kept])
     groups, pairs = pd.factorize(segments * len(names) + arms)
     lacking = np.bincount(pairs // len(names)) < len(names)
     if lacking.any():
@@ -108,10 +106,10 @@ def _within_segments(records: Records, places: list[int], weights: np.ndarray | 
         row = int(inside.argmax())
         absent = names[int(np.bincount(arms[inside], minlength=len(names)).argmin())]
         described = {
-            records.sheet.names[place]: column.names[column.codes[records.kept][row]]
+            rows.sheet.names[place]: column.names[column.codes[rows.kept][row]]
             for place, column in zip(places, columns, strict=True)
         }
         problem = f"the segment {checks.brief(described, 200)} has no row for arm {checks.brief(absent)}"
-        raise Fault(f"{problem}: merge it with another, or leave its rows out", records.lines[row])
+        raise Fault(f"{problem}: merge it with another, or leave its rows out", rows.lines[row])
     weights = np.ones(len(arms)) if weights is None else weights
     return weights / np.bincount(groups, weights)[groups] * np.bincount(segments)[segments]

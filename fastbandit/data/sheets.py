@@ -10,14 +10,14 @@ import pandas as pd
 
 from .. import checks
 from . import files
-from .layout import SEPARATORS, SPACES, Layout, find_layout, key_of, rows_of
+from .layout import SEPARATORS, SPACES, TextLayout, find_layout, key_of, rows_of
 from .messages import Fault, Source, left_out
 from .spelling import is_plain_integer, spelling_of
 
 SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "\\s+": SPACES, "space": SPACES}
 
 
-class Options(NamedTuple):
+class FileOptions(NamedTuple):
     """What every reader takes, to settle doubts about a file."""
 
     header: bool | None
@@ -74,10 +74,11 @@ class TextSheet(Sheet):
     is_text = True
 
     def __init__(
-        self, data: bytes, layout: Layout, header: bool, decimal: str | None, labels: Collection[Hashable]
+        self, data: bytes, layout: TextLayout, header: bool, decimal: str | None, labels: Collection[Hashable]
     ) -> None:
         """The columns called `labels` are kept as text, unless they are plain integers."""
-        first, rows = layout.first, [layout.first, *layout.rest]
+        first = layout.first
+        rows = [layout.first, *layout.rest]
         self.data = data
         self.separator = self._separator = layout.separator
         self.mark = decimal or _likely_mark(layout)
@@ -151,8 +152,8 @@ class TextSheet(Sheet):
 
 def open_sheet(
     source: Source,
-    options: Options,
-    has_header: Callable[[Layout], bool],
+    options: FileOptions,
+    has_header: Callable[[TextLayout], bool],
     wanted: Collection[Hashable] = (),
     labels: Collection[Hashable] = (),
 ) -> Sheet:
@@ -162,11 +163,13 @@ def open_sheet(
     header = None if options.header is None else checks.flag("header", options.header)
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, options, wanted)
-    path, separators = Path(source).expanduser(), _separators(options)
+    path = Path(source).expanduser()
+    separators = _separators(options)
     if path.suffix.lower() in files.PARQUET:
         return _from_frame(files.parquet_frame(path), options, wanted)
     if path.suffix.lower() in files.WORKBOOKS:
-        text, separators = files.workbook_text(path, options.sheet, options.decimal or "."), ["\t"]
+        text = files.workbook_text(path, options.sheet, options.decimal or ".")
+        separators = ["\t"]
     else:
         text = files.text_of(path, options.encoding)
     if "\r" in text:
@@ -180,7 +183,7 @@ def open_sheet(
     return TextSheet(data, layout, header, options.decimal, labels)
 
 
-def _separators(options: Options) -> list[str]:
+def _separators(options: FileOptions) -> list[str]:
     if options.sep is None:
         return [separator for separator in SEPARATORS if separator != options.decimal]
     separator = SEPARATOR_NAMES.get(options.sep, options.sep)
@@ -194,7 +197,7 @@ def _separators(options: Options) -> list[str]:
     return [separator]
 
 
-def _likely_mark(layout: Layout) -> str:
+def _likely_mark(layout: TextLayout) -> str:
     """Only speed depends on it: pandas parses numbers with this mark, and leaves the others as text."""
     marks = {spelling_of(cell).only_mark for row in layout.rest[:20] for cell in row.cells[:20]}
     return "," if "," in marks and "." not in marks and layout.separator != "," else "."
@@ -217,7 +220,7 @@ def _without(text: str, skip_lines: Iterable[int]) -> str:
     return "\n".join(lines)
 
 
-def _from_frame(frame: pd.DataFrame, options: Options, wanted: Collection[Hashable]) -> Sheet:
+def _from_frame(frame: pd.DataFrame, options: FileOptions, wanted: Collection[Hashable]) -> Sheet:
     """Its rows count from 1, as lines do. Its index counts as a column if it is asked for by name."""
     if any(name in wanted and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)

@@ -7,10 +7,10 @@ import numpy as np
 
 from .. import checks
 from ..environments import Table
-from .layout import Layout, key_of
+from .layout import TextLayout, key_of
 from .messages import REMOVE, Fault, Source, naming
 from .numbers import read_numbers, refuse_cells
-from .sheets import Options, Sheet, open_sheet
+from .sheets import FileOptions, Sheet, open_sheet
 from .spelling import WORDS, is_number
 
 # What columns are called, as `key_of` spells it. Their contents have the last word.
@@ -60,7 +60,7 @@ def read_table(
     """
     wanted = None if arms is None else [arms] if isinstance(arms, str | int) else list(arms)
     with naming(path):
-        options = Options(header, decimal, sep, encoding, sheet, skip_lines)
+        options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)
         cells = open_sheet(path, options, _has_header, wanted or ())
         if cells.body.empty:
             raise Fault("there are no rows of rewards")
@@ -88,7 +88,7 @@ def _arm_name(name: Hashable) -> Hashable:
     return name.removeprefix("# ") if isinstance(name, str) else name
 
 
-def _has_header(layout: Layout) -> bool:
+def _has_header(layout: TextLayout) -> bool:
     cells = layout.first.cells
     filled = [cell for cell in cells if cell]
     numbers = [cell for cell in filled if is_number(cell)]
@@ -158,7 +158,8 @@ def _counts_up(column: np.ndarray) -> bool:
     changes = np.diff(column)
     if len(column) < 3 or (column % 1).any():
         return False
-    rises, falls = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
+    rises = np.count_nonzero(changes > 0)
+    falls = np.count_nonzero(changes < 0)
     return bool((changes == 1).all() or (rises >= 7 and rises >= 5 * falls))
 
 
@@ -172,7 +173,8 @@ def _is_outsized(column: np.ndarray, usual_size: float) -> bool:
 
 
 def _refuse_totals_row(cells: Sheet, columns: list[np.ndarray]) -> None:
-    totals, rows = np.array([column.sum() for column in columns], float), len(columns[0])
+    totals = np.array([column.sum() for column in columns], float)
+    rows = len(columns[0])
     for end, rest in (-1, slice(None, -1)), (0, slice(1, None)):
         keys = [key_of(cell) for cell in cells.body.iloc[end] if isinstance(cell, str)]
         labelled = any(SUMMARY.fullmatch(key) or AVERAGE.fullmatch(key) for key in keys)

@@ -133,7 +133,8 @@ def _is_unlabelled_total(rows: _Rows, row: int, totals: np.ndarray, counts: bool
         return bool(totals[row])
     others = ~totals
     others[row] = False
-    count, sums = np.count_nonzero(others), rows.sums(others)
+    count = np.count_nonzero(others)
+    sums = rows.sums(others)
     if rows.has_values(row, sums):
         if not key or (count > 1 and (MAYBE_TOTAL.fullmatch(key) or rows.label_elsewhere(row))):
             return True

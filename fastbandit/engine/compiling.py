@@ -1,21 +1,26 @@
-"""A copy of the kernel for each kind of process, kept on disk if all of its code is the library's."""
+"""A copy of the kernel for each structure of process, kept on disk if all of its code is the library's."""
 
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType
-from typing import Any
 
 from numba import config, float64, int64, njit
 
-from ..lanes.cache import keep_on_disk
-from ..lanes.compiler import KERNEL_OPTIONS
-from ..lanes.layout import ViewType
+from ..lanes.compiler.cache import keep_on_disk
+from ..lanes.compiler.helpers import KERNEL_OPTIONS
+from ..lanes.compiler.layout import ViewType
 from .kernel import advance
 
-SIGNATURE = int64(*[int64[::1]] * 5, *[float64[::1]] * 4, *[int64] * 6)
+WORDS = int64[::1]
+NUMBERS = float64[::1]
+SIGNATURE = int64(
+    *(WORDS, WORDS, WORDS, WORDS, WORDS),
+    *(NUMBERS, NUMBERS, NUMBERS, NUMBERS),
+    *(int64, int64, int64, int64, int64, int64),
+)
 
 
-def specialised(function: Callable[..., Any], process: ViewType) -> Any:
+def specialised(function: Callable[..., object], process: ViewType) -> FunctionType:
     """A copy for this process. The disk cache goes by its name, which carries a digest of all its code."""
     if config.DISABLE_JIT:
         raise ValueError("NUMBA_DISABLE_JIT is set, and fastbandit runs only compiled: unset it")

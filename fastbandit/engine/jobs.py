@@ -1,49 +1,24 @@
-"""A process made ready to run, and what a stretch of its runs yields."""
+"""A process made ready to run, and what playing a stretch of its runs delivers."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..lanes.binding import bind
-from ..lanes.fingerprints import SCHEME
-from ..lanes.layout import ViewType
+from ..lanes.compiler.layout import ViewType
+from ..parts import bind
+from ..parts.fingerprints import SCHEME
 from ..version import SOURCE_DIGEST
 from .process import Process
+from .schema import Schema
 
-QUANTILES = (0.05, 0.5, 0.95)
+# A chunk is as many blocks as make up about this much work.
+BLOCK_RUNS = 32
+BLOCK_WORK = 2**18
+MOST_BLOCKS = 512
 
 
-class Schema(NamedTuple):
-    """What each of a run's cells holds."""
-
-    columns: tuple[str, ...]
-    totals: tuple[str, ...]
-    tallies: tuple[str, ...]
-    marks: int
-    arms: int
-
-    @property
-    def curve_cells(self) -> int:
-        return self.marks * len(self.columns)
-
-    @property
-    def final_cells(self) -> int:
-        return len(self.totals) + len(self.tallies) * self.arms
-
-    @property
-    def cells(self) -> int:
-        return self.curve_cells + self.final_cells
-
-    def column_cells(self, name: str) -> range:
-        return range(self.columns.index(name), self.curve_cells, len(self.columns))
-
-    def total_cells(self) -> range:
-        return range(self.curve_cells, self.curve_cells + len(self.totals))
-
-    def tally_cells(self, name: str) -> range:
-        start = self.total_cells().stop + self.tallies.index(name) * self.arms
-        return range(start, start + self.arms)
+Report = Callable[[int], None]  # is told how many steps were just taken, and may raise to stop
 
 
 class Code(NamedTuple):
@@ -62,6 +37,14 @@ class Code(NamedTuple):
 
 
 class Job:
+    """A process, bound to a horizon and a seed.
+
+    Args:
+        marks: The steps at which curves are recorded, which end with the horizon.
+        detailed: Whether outputs marked as details are recorded. Runs are then not summed.
+        quantile_runs: How many of the first runs a curve's quantiles come from.
+    """
+
     def __init__(
         self,
         process: Process,
@@ -69,23 +52,27 @@ class Job:
         seed: int,
         device: str,
         detailed: bool = False,
-        sample: int = 0,
+        quantile_runs: int = 0,
     ) -> None:
-        """`marks` are the steps to record, and end with the horizon. Quantiles come from `sample` runs."""
-        self.process, self.marks, self.seed, self.detailed = process, marks, seed, detailed
-        self.horizon, self.quantile_runs = int(marks[-1]), sample * process.has_quantiles
-        setting = process.setting(self.horizon, seed)._replace(
-            detailed=detailed, freeze_flags=device == "cuda"
-        )
+        self.process = process
+        self.marks = marks
+        self.seed = seed
+        self.detailed = detailed
+        self.horizon = int(marks[-1])
+        setting = process.setting(self.horizon, seed)._replace(detailed=detailed)
         self.arms = setting.arms
-        self.structure, self.constants, self.buffer_rows, users_work = bind(process, setting)
-        self.code = " ".join(Code(SOURCE_DIGEST, SCHEME, users_work)) if users_work else SOURCE_DIGEST
-        columns = process.columns + process.details * detailed
-        tallies = process.tallies + process.detailed_tallies * detailed
-        self.schema = Schema(columns, process.totals, tallies, len(marks), self.arms)
+        bound = bind(process, setting, freeze_flags=device == "cuda")
+        self.structure = bound.structure
+        self.constants = bound.constants
+        self.array_cells = bound.array_cells
+        self.code = (
+            " ".join(Code(SOURCE_DIGEST, SCHEME, bound.users_work)) if bound.users_work else SOURCE_DIGEST
+        )
+        self.schema = Schema.of(bound.structure.outputs(), len(marks), self.arms, detailed)
+        self.quantile_runs = quantile_runs if self.schema.quantiles_of else 0
         self.work = process.work(self.arms, self.horizon)
-        # Runs that are summed together. Results depend on it, so it depends only on the process and horizon.
-        self.chunk = 32 * min(max(2**18 // self.work, 1), 512)
+        # Results depend on which runs are summed together, so that depends on the process and horizon alone.
+        self.chunk = BLOCK_RUNS * min(max(BLOCK_WORK // self.work, 1), MOST_BLOCKS)
 
 
 class Stretch(NamedTuple):
@@ -112,7 +99,9 @@ class Request(NamedTuple):
         return max(min(stretch.runs, self.below - stretch.first), 0)
 
 
-class Yield(NamedTuple):
+class Delivery(NamedTuple):
+    """What comes back from playing a stretch."""
+
     # Means and sums of squared deviations, each beside the runs that they cover: a chunk, or all so far.
     moments: list[tuple[Stretch, np.ndarray]]
     values: list[np.ndarray]  # for each request, a row for each cell and a column for each run
@@ -130,9 +119,5 @@ class Player(Protocol):
     def bytes_in_use(self) -> int:
         """The host memory that playing one stretch takes."""
 
-    def play(self, stretch: Stretch, requests: list[Request], report: Callable[[int], None]) -> Yield:
-        """`report` is told of each batch of steps taken, and may raise to stop."""
-
-
-def as_slice(cells: range) -> slice:
-    return slice(cells.start, cells.stop, cells.step)
+    def play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
+        """Play these runs."""

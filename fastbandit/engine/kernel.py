@@ -1,79 +1,95 @@
 """The one loop over steps, and the CPU's loop over the blocks of a chunk."""
 
-from typing import Any
-
 import numpy as np
 
-from ..lanes import inline
-from ..lanes.memory import align_stack, attach, begin, detach
-from ..lanes.rows import address_of, rows_at
+from ..lanes import (
+    Pointer,
+    address_of,
+    align_stack,
+    attach,
+    begin,
+    detach,
+    inline,
+    rows_at,
+    write_curves,
+    write_totals,
+)
+from ..lanes.compiler.layout import ViewType
+from ..lanes.compiler.vector import NumbaType
 from .moments import PARTIAL_SUMS, SLOTS, add_runs, chunk_moments
 
 WINDOW = 32  # frames between visits to the sums: few enough to stay in the first-level cache
 
-# Each compiled copy of a kernel has its own.
-PROCESS: Any = None
-WIDTH: Any = None
+# `specialised` gives each compiled copy of a kernel its own values of these.
+PROCESS: NumbaType = None
+WIDTH = 0
 
 
 @inline
 def play(
-    kind: Any,
-    constants: Any,
-    state: Any,
+    process_type: ViewType,
+    constants: Pointer,
+    state: Pointer,
     arms: int,
     step: int,
     stop: int,
     budget: int,
     horizon: int,
-    marks: Any,
-    frames: Any,
+    marks: Pointer,
+    frames: Pointer,
     pitch: int,
-    columns: int,
+    curves: int,
 ) -> tuple[int, int, int]:
     """Take a block of runs from `step` to `stop`, or until `budget` is spent, writing cells `pitch` apart.
 
     `marks` points at the next step to record. Returns the step reached, the marks passed and the budget left.
     """
-    process = attach(kind, constants, state, arms)
+    process = attach(process_type, constants, state, arms)
     passed = 0
     while step < stop and budget > 0:
         step, cost = process.advance(step, marks[passed])
         budget -= cost
         if step == marks[passed]:
-            process.observe(rows_at(address_of(frames, passed * columns * pitch), pitch, process))
+            process.observe()
+            frame = rows_at(address_of(frames, passed * curves * pitch), pitch, process)
+            write_curves(process, frame, process.detailed)
             passed += 1
     if step == horizon:
-        process.finish(rows_at(address_of(frames, passed * columns * pitch), pitch, process))
+        process.finish()
+        frame = rows_at(address_of(frames, passed * curves * pitch), pitch, process)
+        write_totals(process, frame, process.detailed)
     detach(process, state)
     return step, passed, budget
 
 
 @inline
-def open_sums(sums: Any, shifts: Any, frames: Any, cells: int, pitch: int) -> None:
+def open_sums(sums: Pointer, shifts: Pointer, frames: Pointer, cells: int, pitch: int) -> None:
+    """Start each cell's sums at 0. They are of distances from a shift, which is the first run's value."""
     partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
     for cell in range(cells):
         shifts[cell] = frames[cell * pitch]
-        partial_sums[2 * cell] = partial_sums[2 * cell + 1] = 0.0
+        partial_sums[2 * cell] = 0.0
+        partial_sums[2 * cell + 1] = 0.0
 
 
 @inline
-def add_frames(sums: Any, shifts: Any, frames: Any, cells: int, pitch: int, first: int, last: int) -> None:
+def add_frames(
+    sums: Pointer, shifts: Pointer, frames: Pointer, cells: int, pitch: int, first: int, last: int
+) -> None:
+    """Add the lanes from `first` up to `last` to each cell's sum, and to its sum of squares."""
     partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
     for cell in range(cells):
-        total, squares, values = (
-            partial_sums[2 * cell],
-            partial_sums[2 * cell + 1],
-            address_of(frames, cell * pitch),
-        )
+        total = partial_sums[2 * cell]
+        squares = partial_sums[2 * cell + 1]
+        values = address_of(frames, cell * pitch)
         partial_sums[2 * cell], partial_sums[2 * cell + 1] = add_runs(
             total, squares, values, first, last, shifts[cell]
         )
 
 
 @inline
-def close_sums(sums: Any, means: Any, squares: Any, cells: int, runs: int) -> None:
-    """`means` holds the shifts until now."""
+def close_sums(sums: Pointer, means: Pointer, squares: Pointer, cells: int, runs: int) -> None:
+    """Turn the sums into moments. Each mean overwrites the shift that `open_sums` left in its place."""
     partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
     for cell in range(cells):
         means[cell], squares[cell] = chunk_moments(
@@ -92,7 +108,7 @@ def advance(
     moments: np.ndarray,
     kept: np.ndarray,
     arms: int,
-    columns: int,
+    curves: int,
     first_kept: int,
     first_run: int,
     runs: int,
@@ -100,29 +116,45 @@ def advance(
 ) -> int:
     """Take up to `budget` steps through the blocks of a chunk, and return what is left of it.
 
-    All that resuming needs is in the arrays. `keep` gives each cell's row in `kept`, or −1, as it is for all
-    before `first_kept`. `moments` gets each cell's mean and then its squared deviations, unless it is empty.
+    Args:
+        constants, marks: The job's.
+        keep: For each cell, its row in `kept`, or −1. No cell before `first_kept` has a row.
+        cursor: The run, step and mark that the last call reached, which this call updates.
+        state: Of one block of runs.
+        frames: Room for the cells of one block, over a window of marks.
+        sums: Each cell's partial sums.
+        moments: Gets each cell's mean, and then its squared deviations. If it is empty, nothing is summed.
+        kept: Gets a value for each run, of the cells that `keep` names.
+        curves: How many cells each mark has.
     """
     align_stack()
-    run, step, mark = cursor[0], cursor[1], cursor[2]
-    horizon, cells, pitch = marks[len(marks) - 1], len(keep), max(WIDTH, SLOTS)
+    run = cursor[0]
+    step = cursor[1]
+    mark = cursor[2]
+    horizon = marks[len(marks) - 1]
+    cells = len(keep)
+    pitch = max(WIDTH, SLOTS)
     while run < runs and budget > 0:
         first = run % SLOTS if WIDTH < SLOTS else 0  # a narrow block still goes to its own partial sums
-        count, stop = min(WIDTH, runs - run), marks[min(mark + WINDOW, len(marks)) - 1]
+        count = min(WIDTH, runs - run)
+        stop = marks[min(mark + WINDOW, len(marks)) - 1]
         if step == 0:
             begin(PROCESS, address_of(constants, 0), address_of(state, 0), arms, first_run + run)
         step, passed, budget = play(
             PROCESS, address_of(constants, 0), address_of(state, 0), arms, step, stop, budget,
-            horizon, address_of(marks, mark), address_of(frames, first), pitch, columns,
+            horizon, address_of(marks, mark), address_of(frames, first), pitch, curves,
         )  # fmt: skip
-        start, end = mark * columns, cells if step == horizon else (mark + passed) * columns
+        start = mark * curves
+        end = cells if step == horizon else (mark + passed) * curves
         for cell in range(max(start, first_kept), end):
-            row, values = address_of(keep, cell)[0], address_of(frames, (cell - start) * pitch + first)
+            row = address_of(keep, cell)[0]
+            values = address_of(frames, (cell - start) * pitch + first)
             if row >= 0:
                 for lane in range(count):
                     address_of(kept, row * runs + run)[lane] = values[lane]
         if len(moments):
-            shifts, partial_sums = address_of(moments, start), address_of(sums, 2 * SLOTS * start)
+            shifts = address_of(moments, start)
+            partial_sums = address_of(sums, 2 * SLOTS * start)
             if run == 0:
                 open_sums(partial_sums, shifts, address_of(frames, 0), end - start, pitch)
             if count == pitch:  # the usual case, spelt out so that it is compiled without masks
@@ -135,6 +167,10 @@ def advance(
                 close_sums(partial_sums, shifts, address_of(moments, cells + start), end - start, runs)
         mark += passed
         if step == horizon:
-            run, step, mark = run + count, 0, 0
-    cursor[0], cursor[1], cursor[2] = run, step, mark
+            run = run + count
+            step = 0
+            mark = 0
+    cursor[0] = run
+    cursor[1] = step
+    cursor[2] = mark
     return budget

@@ -1,38 +1,22 @@
 """What the engine runs."""
 
-from typing import Any, ClassVar
-
-from ..lanes import Part, Prepared, Rows
-from ..lanes.binding import Setting
+from ..parts import Part, Prepared, Setting, Supplied
 
 
 class Process(Part, lanes=True):
-    """State, a step, and named values to record.
+    """State and a step. What it records is declared in its `_outputs`, and in those of its parts."""
 
-    A run yields a list of *cells*: a frame of `columns` at each recorded step, then its `totals`, then its
-    `tallies` for each arm. A run that is played again is `detailed`: its frames go on with `details`,
-    and its tallies with `detailed_tallies`.
-    """
-
-    columns: ClassVar[tuple[str, ...]] = ()
-    details: ClassVar[tuple[str, ...]] = ()
-    totals: ClassVar[tuple[str, ...]] = ()
-    tallies: ClassVar[tuple[str, ...]] = ()
-    detailed_tallies: ClassVar[tuple[str, ...]] = ()
-    has_quantiles: ClassVar[bool] = False  # whether they are kept, for the first column
-
-    method: ClassVar[str] = "step"
-
-    detailed = Prepared()
+    detailed = Prepared(bool)  # whether outputs marked as details are wanted
 
     def setting(self, horizon: int, seed: int) -> Setting:
+        """What its parts are told. This is also the place to refuse a study."""
         raise NotImplementedError
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         return {"detailed": setting.detailed}
 
     def work(self, arms: int, horizon: int) -> int:
-        """What one run costs, in about a nanosecond or two each."""
+        """What one run costs, in about a nanosecond or two each. It sets the size of chunks."""
         return (arms + 4) * horizon
 
     def advance(self, step: int, mark: int) -> tuple[int, int]:
@@ -43,10 +27,8 @@ class Process(Part, lanes=True):
     def step(self, step: int) -> None:
         raise NotImplementedError
 
-    def observe(self, frame: Rows) -> None:
-        """Write the columns."""
-        raise NotImplementedError
+    def observe(self) -> None:
+        """Bring the variables behind the curves up to date, just before they are recorded."""
 
-    def finish(self, frame: Rows) -> None:
-        """Write the totals, then each tally for every arm."""
-        raise NotImplementedError
+    def finish(self) -> None:
+        """Bring the variables behind the totals and tallies up to date, at the horizon."""

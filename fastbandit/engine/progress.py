@@ -5,9 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Never
 
 from numba.core import event
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 DELAY = 0.7  # seconds before a bar appears unasked
 
@@ -21,9 +24,12 @@ class Progress:
         watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
         self.shown = watched if wanted is None else wanted
         self.due = time.monotonic() + (0 if wanted else DELAY)
-        self.steps, self.done, self.task = steps, 0, ""
-        self.stopped, self.lock = False, threading.Lock()
-        self.bar: Any = None
+        self.steps = steps
+        self.done = 0
+        self.task = ""
+        self.stopped = False
+        self.lock = threading.Lock()
+        self.bar: tqdm[Never] | None = None
 
     def heed(self, steps: int = 0) -> None:
         """For work whose steps are counted elsewhere."""
@@ -41,8 +47,15 @@ class Progress:
         if self.bar is None and time.monotonic() >= self.due:
             from tqdm import tqdm
 
-            options: dict[str, Any] = {"unit": " steps", "unit_scale": True, "leave": False, "miniters": 0}
-            self.bar = tqdm(desc=self.task, total=self.steps, initial=self.done, **options)
+            self.bar = tqdm(
+                desc=self.task,
+                total=self.steps,
+                initial=self.done,
+                unit=" steps",
+                unit_scale=True,
+                leave=False,
+                miniters=0,
+            )
         if self.bar is not None:
             self.bar.desc = self.task
             self.bar.update(self.done - self.bar.n)
@@ -57,7 +70,8 @@ class Progress:
 
     def close(self) -> None:
         with self.lock:
-            self.stopped, self.shown = True, False
+            self.stopped = True
+            self.shown = False
             if self.bar is not None:
                 self.bar.close()
 
@@ -66,7 +80,7 @@ class _Ticker(event.Listener):
     def __init__(self, progress: Progress) -> None:
         self.progress = progress
 
-    def on_start(self, _: Any) -> None:
+    def on_start(self, _: object) -> None:
         self.progress.report(0)
 
     on_end = on_start

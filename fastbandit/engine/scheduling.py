@@ -1,19 +1,21 @@
 """Playing jobs: checking that they fit, compiling them, and spreading them over threads or workers."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import checks
-from ..lanes.users import UserCodeError
-from . import remote
-from .cpu import CpuPlayer
-from .jobs import Job, Player, Request, Stretch, Yield
+from ..parts import UserCodeError
+from .devices import remote
+from .devices.cpu import CpuPlayer
+from .devices.remote import DaskClient
+from .jobs import Delivery, Job, Player, Request, Stretch
 from .progress import Progress
 
 WAIT_SECONDS = 0.1
@@ -26,10 +28,12 @@ class Machine(NamedTuple):
     threads: int | None = None
     progress: bool | None = None
     device: str = "cpu"
-    executor: Any = None
+    executor: Executor | DaskClient | None = None
 
 
 class Order(NamedTuple):
+    """Runs of a job that are to be played."""
+
     job: Job
     runs: Stretch
     requests: list[Request]
@@ -37,7 +41,7 @@ class Order(NamedTuple):
 
 
 Place = tuple[int, Stretch]  # an order's number, and some of its runs
-Played = Generator[tuple[Place, Yield], None, None]
+Played = Generator[tuple[Place, Delivery], None, None]
 
 
 def play(
@@ -49,15 +53,17 @@ def play(
     """
     steps = sum(order.runs.runs * order.job.horizon for order in orders)
     with closing(Progress(steps, machine.progress)) as progress:
-        where = _on_workers if machine.executor else _here
-        yield from where(orders, machine, kept_bytes, progress, waiting)
+        play_all = _on_workers if machine.executor else _here
+        yield from play_all(orders, machine, kept_bytes, progress, waiting)
 
 
 def _here(
     orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress, waiting: Callable[[], None]
 ) -> Played:
     players = [_player(order, machine.device) for order in orders]
-    count = sum(-(-order.runs.runs // player.stretch) for order, player in zip(orders, players, strict=True))
+    count = sum(
+        math.ceil(order.runs.runs / player.stretch) for order, player in zip(orders, players, strict=True)
+    )
     prints = any(order.job.structure.prints for order in orders)
     threads = 1 if prints else _threads(machine, count)  # so that runs print one after another
     check_memory(kept_bytes + threads * max(player.bytes_in_use() for player in players))
@@ -84,6 +90,7 @@ def _on_workers(
     orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress, waiting: Callable[[], None]
 ) -> Played:
     check_memory(kept_bytes)
+    assert machine.executor is not None
     executor, workers = remote.standard_executor(machine.executor)
     workers = machine.threads or workers
     courier = remote.Courier(executor, progress.heed)
@@ -94,13 +101,13 @@ def _on_workers(
         for stretch in order.runs.split(remote.task_runs(order.job, order.runs.runs * len(orders), workers))
     )
     with closing(courier), closing(_in_order(started, workers, waiting)) as results:
-        for (number, stretch), part in results:
+        for (number, stretch), delivery in results:
             progress.report(stretch.runs * orders[number].job.horizon)
-            yield (number, stretch), part
+            yield (number, stretch), delivery
 
 
 class _LocalTask(NamedTuple):
-    future: Future[Yield]
+    future: Future[Delivery | remote.Missing]
 
     def is_done(self) -> bool:
         return self.future.done()
@@ -113,7 +120,7 @@ def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Call
     """Taking a task from `started` starts it. Only a few are in flight, so memory does not grow with them."""
     window: deque[tuple[Place, Task]] = deque()
 
-    def oldest() -> tuple[Place, Yield]:
+    def oldest() -> tuple[Place, Delivery]:
         place, task = window[0]
         while not task.is_done():
             # Without a timeout, Ctrl-C would not reach this thread on Windows.
@@ -122,7 +129,9 @@ def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Call
                 for _, later in window:
                     later.is_done()
         window.popleft()
-        return place, task.future.result()
+        delivery = task.future.result()
+        assert isinstance(delivery, Delivery)
+        return place, delivery
 
     try:
         for placed in started:
@@ -138,7 +147,7 @@ def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Call
 
 def _player(order: Order, device: str) -> Player:
     if device == "cuda":
-        from .cuda import CudaPlayer
+        from .devices.cuda import CudaPlayer
 
         return CudaPlayer(order.job, order.moments)
     return CpuPlayer(order.job, order.runs.runs)

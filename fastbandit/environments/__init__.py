@@ -1,18 +1,8 @@
 """What policies play against."""
 
-from .base import Environment
 from .bounds import lai_robbins
-from .families import Bernoulli, Exponential, Gaussian, Poisson
+from .environment import Environment, check_environment, setting_in
+from .families import Bernoulli, Exponential, Family, Gaussian, Poisson
 from .log import Log
+from .scales import Scale, scale_of
 from .table import Table
-
-__all__ = [
-    "Bernoulli",
-    "Environment",
-    "Exponential",
-    "Gaussian",
-    "Log",
-    "Poisson",
-    "Table",
-    "lai_robbins",
-]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import checks
-from .base import Environment
-from .families import Bernoulli, Exponential, Gaussian, Poisson
+from .environment import Environment
+from .families import Bernoulli, Exponential, Family, Gaussian
 
 
 def lai_robbins(environment: Environment) -> float:
@@ -13,18 +13,22 @@ def lai_robbins(environment: Environment) -> float:
     No policy that does well on every instance has a smaller one (Lai and Robbins 1985). It is not a floor
     at a finite horizon.
 
+    Args:
+        environment: A `Bernoulli`, `Gaussian`, `Poisson` or `Exponential` with fixed means.
+
     >>> round(lai_robbins(Bernoulli([0.17, 0.13, 0.07, 0.12, 0.27, 0.01, 0.11, 0.21, 0.10, 0.05])), 4)
     22.2743
     """
     if not isinstance(environment, Environment):
         raise TypeError(f"lai_robbins needs an environment, not {checks.brief(environment)}")
-    family = isinstance(environment, Bernoulli | Gaussian | Poisson | Exponential)
+    family = isinstance(environment, Family)
     means = getattr(environment, "means", None)
     if not family or means is None or getattr(environment, "drift", None):
         raise ValueError(f"lai_robbins needs a family with fixed means, not {checks.brief(environment)}")
     best = means.max()
     worse = means < best
-    mean, gap = means[worse], best - means[worse]
+    mean = means[worse]
+    gap = best - means[worse]
     with np.errstate(divide="ignore", invalid="ignore"):  # an infinite divergence makes an arm free
         if isinstance(environment, Gaussian):
             divergence = gap**2 / (2 * np.broadcast_to(environment.sd, means.shape)[worse] ** 2)

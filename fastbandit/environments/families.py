@@ -3,42 +3,52 @@
 Each step takes the same draws from the stream whichever arm is pulled, so all policies meet the same luck.
 """
 
+from collections.abc import Mapping
 from math import inf
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numba import float64
 
 from .. import checks
-from ..lanes import Lanes, Prepared, cast
-from ..lanes.binding import Setting
+from ..checks import Names, OneOrEach
+from ..lanes import Lanes, cast
+from ..parts import PreparedArray, Recipe, Setting, Supplied, parameters_of, shown_parameters
 from ..random import Stream
 from ..random.poisson import LARGEST_MEAN, poisson
-from .base import Environment
-from .means import DrawnFromBeta, DrawnFromNormal, Drifting, Fixed, Means, Names, Scheduled
+from .environment import Environment
+from .means import DrawnFromBeta, DrawnFromNormal, Drifting, Fixed, GivenMeans, Limits, Means, Scheduled
 
 
 class Family(Environment, lanes=True):
-    source: Any
+    source: Means
 
-    limits: ClassVar[tuple[Any, ...]] = ()  # on a mean, as `checks.number` takes them
+    _limits: ClassVar[Limits] = (-checks.LARGEST, checks.LARGEST)  # of a mean
 
     luck = Stream()  # `random` is taken by the constructors of random instances
 
-    def __init__(self, means: Any) -> None:
-        vars(self)["source"] = means if isinstance(means, Means) else Fixed.of(means, self.limits)
+    def __init__(self, means: GivenMeans | Means) -> None:
+        vars(self)["source"] = means if isinstance(means, Means) else Fixed.of(means, self._limits)
 
     @classmethod
     def random(cls, *arguments: Any, **named: Any) -> Self:
+        """Only `Bernoulli` and `Gaussian` have random instances."""
         raise TypeError(f"only Bernoulli and Gaussian have random instances, not {cls.__name__}")
 
     @classmethod
-    def schedule(cls, schedule: Any, ramp: bool = False, **others: Any) -> Self:
-        """Means that change at the steps in `{step: means, ...}`, or move linearly between them if `ramp`."""
-        return cls(Scheduled.of(schedule, ramp, cls.limits), **others)
+    def schedule(cls, schedule: Mapping[int, GivenMeans], ramp: bool = False, **others: object) -> Self:
+        """Means that change during a run.
+
+        Args:
+            schedule: A dict from step to the means that hold from then on. The first step is 1.
+            ramp: Whether the means move linearly from each of those steps to the next.
+            others: Any other arguments of the family, such as `sd`.
+        """
+        return cls(Scheduled.of(schedule, ramp, cls._limits), **others)
 
     @property
     def arms(self) -> int:
+        """How many there are."""
         return len(self.names)
 
     @property
@@ -47,66 +57,94 @@ class Family(Environment, lanes=True):
 
     @property
     def means(self) -> np.ndarray:
+        """Each arm's, if they were given."""
         if not isinstance(self.source, Fixed):
             raise AttributeError(f"{checks.brief(self)} has no fixed means")
         return self.source.values
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        (method, arguments), (_, *others) = self.source.recipe(), self.parameters().items()
-        return method, arguments | dict(others)
+    def _recipe(self) -> Recipe:
+        arguments, constructor = self.source.family_recipe()
+        others = {name: value for name, value in parameters_of(self).items() if name != "source"}
+        return Recipe(arguments | others, constructor)
 
     def __repr__(self) -> str:
-        method, arguments = self.source.recipe()
+        arguments, constructor = self._recipe()
         first, *named = arguments
-        shown = [text for text in self.source.shown_parameters() if text.partition("=")[0] in named]
-        listed = ", ".join([repr(arguments[first]), *shown, *self.shown_parameters()[1:]])
-        return f"{type(self).__name__}{method}({listed})"
+        shown = shown_parameters(self.source) | shown_parameters(self)
+        listed = [repr(arguments[first]), *(shown[name] for name in named if name in shown)]
+        call = f"{type(self).__name__}.{constructor}" if constructor else type(self).__name__
+        return f"{call}({', '.join(listed)})"
 
-    def outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         self.source.move(step)
-        mean, best = cast(self.source.mean(arm), float64), self.source.best
-        return self.draw(arm, mean), mean, best - mean, mean == best
+        mean = cast(self.source.mean(arm), float64)
+        best = self.source.best
+        return self._draw(arm, mean), mean, best - mean, mean == best
 
-    def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
+    def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         raise NotImplementedError
 
 
-def _unnamed(arms: Any) -> Names:
+def _unnamed(arms: int) -> Names:
     return tuple(range(checks.whole("arms", arms, 1, checks.MOST_ARMS)))
 
 
 class Bernoulli(Family, lanes=True):
-    """Rewards of 1 or 0. `means` is a number, a sequence, or a dict or Series whose keys name the arms.
+    """Rewards of 1 or 0.
+
+    Args:
+        means: Each arm's chance of paying 1: a number, a sequence, or a dict or Series that names the arms.
 
     >>> Bernoulli({"red": 0.04, "blue": 0.05}).names
     ('red', 'blue')
     """
 
-    limits = reward_range = (0.0, 1.0)
-    binary = True
+    reward_range = (0.0, 1.0)
+
+    _limits = (0.0, 1.0)
+    _family = "bernoulli"
+
+    if TYPE_CHECKING:  # a type checker would make one from the fields
+
+        def __init__(self, means: GivenMeans | Means) -> None: ...
 
     @classmethod
     def random(cls, arms: int, prior: tuple[float, float] = (1, 1)) -> Self:
-        """Each run draws its own means from Beta(*prior)."""
+        """Each run draws its own means.
+
+        Args:
+            arms: How many there are.
+            prior: The shapes of the Beta distribution that means are drawn from.
+        """
         return cls(DrawnFromBeta(_unnamed(arms), checks.pair("prior", prior)))
 
-    def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
+    def _is_binary(self) -> bool:
+        return True
+
+    def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         return self.luck.bernoulli(mean)
 
 
 class Gaussian(Family, lanes=True):
-    """Normal rewards. `sd` is one number or one for each arm. After a step, each mean gains N(0, drift²).
+    """Normal rewards.
+
+    Args:
+        means: A number, a sequence, or a dict or Series that names the arms.
+        sd: The rewards' standard deviation: one number, or one for each arm.
+        drift: After every step, each mean gains N(0, drift²).
 
     >>> Gaussian.random(10, center=4.0)
     Gaussian.random(10, center=4.0)
     """
 
-    sd: Any = 1.0
+    sd: float | tuple[float, ...] = 1.0
     drift: float = 0.0
 
-    sds = Prepared()
+    _family = "gaussian"
 
-    def __init__(self, means: Any, sd: Any = 1.0, drift: float = 0.0) -> None:
+    sds = PreparedArray(float)
+
+    def __init__(self, means: GivenMeans | Means, sd: OneOrEach = 1.0, drift: float = 0.0) -> None:
         super().__init__(means)
         sd = checks.one_or_each("sd", sd, 0)
         if not isinstance(sd, float):
@@ -115,38 +153,66 @@ class Gaussian(Family, lanes=True):
 
     @classmethod
     def random(
-        cls, arms: int, center: float = 0.0, spread: float = 1.0, sd: Any = 1.0, drift: float = 0.0
+        cls, arms: int, center: float = 0.0, spread: float = 1.0, sd: OneOrEach = 1.0, drift: float = 0.0
     ) -> Self:
-        """Each run draws its own means from N(center, spread²): Sutton and Barto's testbed."""
-        center, spread = checks.number("center", center), checks.number("spread", spread, 0)
+        """Each run draws its own means from N(center, spread²): Sutton and Barto's testbed.
+
+        Args:
+            arms: How many there are.
+            center: The mean of the means.
+            spread: Their standard deviation.
+            sd, drift: As for `Gaussian`.
+        """
+        center = checks.number("center", center)
+        spread = checks.number("spread", spread, 0)
         return cls(DrawnFromNormal(_unnamed(arms), center, spread), sd, drift)
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         source = Drifting(self.names, self.source, self.drift) if self.drift else self.source
-        return {"source": source, "sd": None, "sds": np.atleast_1d(self.sd)}
+        return {"source": source, "sds": np.atleast_1d(self.sd)}
 
-    def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
+    def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         return self.luck.normal(mean, self.sds[0] if len(self.sds) == 1 else self.sds[arm])
 
 
 class Poisson(Family, lanes=True):
-    """Counts, with means up to 1e9."""
+    """Counts.
 
-    limits = (0.0, LARGEST_MEAN)
+    Args:
+        means: Up to 1e9: a number, a sequence, or a dict or Series that names the arms.
+    """
+
     reward_range = (0.0, inf)
+
+    _limits = (0.0, LARGEST_MEAN)
+    _family = "poisson"
+
+    if TYPE_CHECKING:  # a type checker would make one from the fields
+
+        def __init__(self, means: GivenMeans | Means) -> None: ...
 
     spare = Stream()
 
-    def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
+    def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         self.spare.restart_from(self.luck)  # or earlier retries would change this step's luck
         return poisson(mean, self.luck, self.spare)
 
 
 class Exponential(Family, lanes=True):
-    """Durations."""
+    """Durations.
 
-    limits = (checks.SMALLEST, checks.LARGEST)
+    Args:
+        means: Above 0: a number, a sequence, or a dict or Series that names the arms.
+    """
+
     reward_range = (0.0, inf)
 
-    def draw(self, arm: Lanes, mean: Lanes) -> Lanes:
+    _limits = (checks.SMALLEST, checks.LARGEST)
+    _family = "exponential"
+
+    if TYPE_CHECKING:  # a type checker would make one from the fields
+
+        def __init__(self, means: GivenMeans | Means) -> None: ...
+
+    def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         return self.luck.exponential(mean)

@@ -1,16 +1,16 @@
 """Rewards that were logged one pull at a time."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
 
 import numpy as np
 from numba import float64, int32
+from numpy.typing import ArrayLike
 
 from .. import checks
-from ..lanes import Lanes, Prepared, cast, where
-from ..lanes.binding import Setting
-from .base import Environment, arm_names
-from .means import Names
+from ..checks import Names
+from ..lanes import Lanes, cast, where
+from ..parts import Prepared, PreparedArray, Recipe, Setting, Supplied
+from .environment import Environment, arm_names
 from .table import averages_and_best, check_cells
 
 
@@ -31,13 +31,19 @@ class Log(Environment, lanes=True):
     sizes: np.ndarray
     cell_weights: np.ndarray | None
 
-    starts = Prepared()  # each arm's first cell
-    averages = Prepared()
-    best = Prepared()
-    thresholds = Prepared()  # where there are weights: the share of its arm's weight that precedes each cell
-    halvings = Prepared()  # that a search of them takes
+    values = PreparedArray(float)  # the cells or, where there are weights, the distinct ones
+    counts = PreparedArray(int)  # of each arm's values
+    starts = PreparedArray(int)  # each arm's first value
+    averages = PreparedArray(float)
+    best = Prepared(float)
+    thresholds = PreparedArray(
+        float
+    )  # where there are weights: the share of its arm's weight that precedes each value
+    halvings = Prepared(int)  # that a search of them takes
 
-    def __init__(self, rewards: Mapping[Any, Any], weights: Mapping[Any, Any] | None = None) -> None:
+    def __init__(
+        self, rewards: Mapping[Hashable, ArrayLike], weights: Mapping[Hashable, ArrayLike] | None = None
+    ) -> None:
         if not isinstance(rewards, Mapping):
             raise TypeError(
                 f"a log is a dict from each arm's name to its rewards, not {checks.brief(rewards)}"
@@ -46,7 +52,7 @@ class Log(Environment, lanes=True):
             raise ValueError("weights must be a dict with the same arms as the rewards")
         check_cells("the number of rewards", rewards)
         labels = arm_names(rewards)
-        columns = [_sorted_column(name, rewards[name], weights and weights[name]) for name in labels]
+        columns = [_sorted_column(name, rewards[name], weights[name] if weights else None) for name in labels]
         cells = np.concatenate([values for values, _ in columns])
         sizes = np.array([len(values) for values, _ in columns])
         cells.flags.writeable = sizes.flags.writeable = False
@@ -75,7 +81,7 @@ class Log(Environment, lanes=True):
     def _by_arm(self, values: np.ndarray) -> dict[Hashable, np.ndarray]:
         return dict(zip(self.labels, np.split(values, self.sizes.cumsum()[:-1]), strict=True))
 
-    def averages_of(self, values: np.ndarray) -> np.ndarray:
+    def _averages_of(self, values: np.ndarray) -> np.ndarray:
         """For each arm, the weighted average of `values`, which has one for each cell."""
         weights = self.weights or {}
         return np.array(
@@ -84,41 +90,44 @@ class Log(Environment, lanes=True):
 
     @property
     def means(self) -> np.ndarray:
-        return self.averages_of(self.cells)
+        return self._averages_of(self.cells)
 
-    @property
-    def binary(self) -> bool:  # type: ignore[override]
+    def _is_binary(self) -> bool:
         return bool(((self.cells == 0) | (self.cells == 1)).all())
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        return "", {"rewards": self.rewards} | ({"weights": self.weights} if self.weights else {})
+    def _given(self) -> dict[str, dict[Hashable, np.ndarray]]:
+        weights = self.weights
+        return {"rewards": self.rewards, "weights": weights} if weights else {"rewards": self.rewards}
+
+    def _recipe(self) -> Recipe:
+        return Recipe(dict(self._given()))
 
     def __repr__(self) -> str:
         if len(self.cells) > 1000:
             pulls = "weighted pulls" if self.weights else "pulls"
             return f"Log(<{len(self.cells):,} {pulls} of {self.arms:,} arms>)"
-        given = ({arm: own.tolist() for arm, own in each.items()} for each in self.recipe()[1].values())
+        given = ({arm: own.tolist() for arm, own in each.items()} for each in self._given().values())
         return f"Log({', '.join(map(repr, given))})"
 
-    def reward_outside(self, low: float, high: float) -> str | None:
+    def _reward_outside(self, low: float, high: float) -> str | None:
         for name, column in self.rewards.items():
             if column[0] < low or column[-1] > high:
                 return f"the log holds {column[0] if column[0] < low else column[-1]:g} for arm {name!r}"
         return None
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         averages, _ = averages_and_best(self.means, np.abs(self.cells).mean())
-        cells, sizes, thresholds = self.cells, self.sizes, np.zeros(1)
+        cells = self.cells
+        sizes = self.sizes
+        thresholds = np.zeros(1)
         if weights := self.weights:
             steps = [_distribution(rewards, weights[arm]) for arm, rewards in self.rewards.items()]
             cells = np.concatenate([values for values, _ in steps])
             sizes = np.array([len(values) for values, _ in steps])
             thresholds = np.concatenate([shares for _, shares in steps])
         return {
-            "labels": None,
-            "cell_weights": None,
-            "cells": cells,
-            "sizes": sizes,
+            "values": cells,
+            "counts": sizes,
             "starts": sizes.cumsum() - sizes,
             "averages": averages,
             "best": averages.max(),
@@ -126,19 +135,19 @@ class Log(Environment, lanes=True):
             "halvings": int(sizes.max()).bit_length() if weights else 0,
         }
 
-    def outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = cast(self.averages[arm], float64)
         if self.halvings:
-            reward = self.cells[self.weighted_cell(arm)]
+            reward = self.values[self._weighted_place(arm)]
         else:
-            reward = self.cells[self.starts[arm] + self.random.integer(self.sizes[arm])]
+            reward = self.values[self.starts[arm] + self.random.integer(self.counts[arm])]
         return reward, mean, self.best - mean, mean == self.best
 
-    def weighted_cell(self, arm: Lanes) -> Lanes:
-        """The arm's last cell whose threshold is under a uniform draw, by bisection."""
+    def _weighted_place(self, arm: Lanes) -> Lanes:
+        """The arm's last value whose threshold is under a uniform draw, by bisection."""
         uniform = self.random.unit()
         first = cast(self.starts[arm], int32)
-        count = cast(self.sizes[arm], int32)
+        count = cast(self.counts[arm], int32)
         for _ in range(self.halvings):
             half = count >> 1
             first = where(self.thresholds[first + half] <= uniform, first + half, first)
@@ -146,7 +155,9 @@ class Log(Environment, lanes=True):
         return first
 
 
-def _sorted_column(name: Hashable, rewards: Any, weights: Any) -> tuple[np.ndarray, np.ndarray]:
+def _sorted_column(
+    name: Hashable, rewards: ArrayLike, weights: ArrayLike | None
+) -> tuple[np.ndarray, np.ndarray]:
     """One arm's rewards and their weights, if it has any."""
     rewards = checks.array(f"rewards[{checks.brief(name)}]", rewards)
     if rewards.ndim != 1 or not rewards.size:

@@ -1,63 +1,81 @@
-"""Where the arms' means come from: given, drawn for each run, scheduled or drifting.
+"""Where the arms' means come from: given, drawn for each run, scheduled or drifting."""
 
-Each has `move(step)`, called once at the start of a step; then `mean(arm)` and `best` hold for that step.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from math import inf
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from .. import checks
-from ..lanes import Lanes, Part, PerArm, PerRun, Prepared
-from ..lanes.binding import Setting
-from ..lanes.parts import PerBlock
-from ..random import Stream
-from ..random.stream import largest
-from .base import arm_names
+from ..checks import Names
+from ..lanes import Lanes
+from ..parts import (
+    Numbers,
+    Part,
+    PerArm,
+    PerBlock,
+    PerRun,
+    Prepared,
+    PreparedArray,
+    Recipe,
+    Setting,
+    Supplied,
+    parameters_of,
+)
+from ..random import Stream, largest
+from .environment import arm_names
 
-Names = checks.Names
+Limits = tuple[float, float]
+GivenMeans = ArrayLike | Mapping[Any, float] | pd.Series
 
 
 class Means(Part, lanes=True):
+    """The protocol. `move` is called at the start of each step, and `mean` and `best` then hold for it."""
+
     names: Names
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        """How a family is built on these means."""
-        raise NotImplementedError
+    best = PerRun(float)  # the largest mean
 
     def move(self, step: int) -> None:
         pass
 
+    def mean(self, arm: Lanes) -> Lanes:
+        raise NotImplementedError
 
-def _as_given(names: Names, values: np.ndarray) -> Any:
-    unnamed = names == tuple(range(len(names)))
-    return values.tolist() if unnamed else dict(zip(names, values.tolist(), strict=True))
+    def family_recipe(self) -> Recipe:
+        """The call that builds a family on these means."""
+        raise NotImplementedError
+
+
+def _as_given(names: Names, values: np.ndarray) -> list[float] | dict[Hashable, float]:
+    if names == tuple(range(len(names))):
+        return values.tolist()
+    return dict(zip(names, values.tolist(), strict=True))
 
 
 class Fixed(Means, lanes=True):
-    values: np.ndarray
+    values: Numbers
 
-    best = Prepared()
+    best = Prepared(float)
 
     @classmethod
-    def of(cls, means: Any, limits: tuple[Any, ...], name: str = "means") -> "Fixed":
-        names = None
+    def of(cls, means: GivenMeans, limits: Limits, name: str = "means") -> "Fixed":
         checks.whole("the number of arms", checks.count_numbers(means), 1, checks.MOST_ARMS)
+        names = None
         if isinstance(means, Mapping | pd.Series):
             names = arm_names(means.keys())
-            means = [checks.number(f"{name}[{checks.brief(key)}]", x, *limits) for key, x in means.items()]
+            means = [checks.number(f"{name}[{checks.brief(arm)}]", x, *limits) for arm, x in means.items()]
         values = np.atleast_1d(checks.array(name, means, *limits))
         if values.ndim > 1:
             raise ValueError(f"{name} must have one number for each arm, not the shape {values.shape}")
         return cls(names or tuple(range(len(values))), values)
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        return "", {"means": _as_given(self.names, self.values)}
+    def family_recipe(self) -> Recipe:
+        return Recipe({"means": _as_given(self.names, self.values)})
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         return {"best": self.values.max()}
 
     def mean(self, arm: Lanes) -> Lanes:
@@ -68,12 +86,11 @@ class Drawn(Means, lanes=True):
     """Each run has an instance of its own."""
 
     values = PerArm(float)
-    best = PerRun(float)
     random = Stream("instance")
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        _, *others = self.parameters().items()
-        return ".random", {"arms": len(self.names), **dict(others)}
+    def family_recipe(self) -> Recipe:
+        others = {name: value for name, value in parameters_of(self).items() if name != "names"}
+        return Recipe({"arms": len(self.names), **others}, "random")
 
     def start(self) -> None:
         for arm in range(self.arms):
@@ -90,8 +107,15 @@ class Drawn(Means, lanes=True):
 class DrawnFromBeta(Drawn, lanes=True):
     prior: tuple[float, float] = (1.0, 1.0)
 
+    a = Prepared(float)
+    b = Prepared(float)
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        a, b = self.prior
+        return {"a": a, "b": b}
+
     def draw(self) -> Lanes:
-        return self.random.beta(self.prior[0], self.prior[1])
+        return self.random.beta(self.a, self.b)
 
 
 class DrawnFromNormal(Drawn, lanes=True):
@@ -103,23 +127,32 @@ class DrawnFromNormal(Drawn, lanes=True):
 
 
 class Scheduled(Means, lanes=True):
+    """A stage lasts from one of the steps until the next."""
+
     steps: np.ndarray
-    table: np.ndarray  # a row of means for each of the steps
+    table: np.ndarray  # a row of means for each stage
     ramp: bool = False
 
-    values = changes = starts = Prepared()
+    values = PreparedArray(float)  # the table, row after row
+    changes = PreparedArray(float)  # from each of those values to the next stage's
+    starts = PreparedArray(float)  # the steps, and then infinity
     stage = PerBlock(int)
-    best = elapsed = PerBlock(float)
+    elapsed = PerBlock(float)  # the share of the stage that has passed, on a ramp
+    best = PerBlock(float)
 
     @classmethod
-    def of(cls, schedule: Any, ramp: Any, limits: tuple[Any, ...]) -> "Scheduled":
+    def of(cls, schedule: Mapping[int, GivenMeans], ramp: bool, limits: Limits) -> "Scheduled":
         if not isinstance(schedule, Mapping):
             raise TypeError(f"a schedule is a dict from step to means, not {checks.brief(schedule)}")
-        given = {checks.whole("a step of the schedule", key, 1, 1e12): x for key, x in schedule.items()}
+        given = {
+            checks.whole("a step of the schedule", step, 1, checks.MOST_STEPS): means
+            for step, means in schedule.items()
+        }
         if 1 not in given:
             raise ValueError(f"a schedule must start at step 1, not {min(given, default='be empty')}")
         stages = {step: Fixed.of(given[step], limits, f"schedule[{step}]") for step in sorted(given)}
-        names, rows = stages[1].names, []
+        names = stages[1].names
+        rows = []
         for step, stage in stages.items():
             by_name = dict(zip(stage.names, stage.values, strict=True))
             if by_name.keys() != set(names):
@@ -131,13 +164,12 @@ class Scheduled(Means, lanes=True):
         steps = checks.array("steps", list(stages))
         return cls(names, steps, checks.array("schedule", rows), checks.flag("ramp", ramp))
 
-    def recipe(self) -> tuple[str, dict[str, Any]]:
-        stages = {
-            int(step): _as_given(self.names, row) for step, row in zip(self.steps, self.table, strict=True)
-        }
-        return ".schedule", {"schedule": stages, "ramp": self.ramp}
+    def family_recipe(self) -> Recipe:
+        rows = zip(self.steps, self.table, strict=True)
+        stages = {int(step): _as_given(self.names, row) for step, row in rows}
+        return Recipe({"schedule": stages, "ramp": self.ramp}, "schedule")
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         changes = np.diff(self.table, axis=0, append=self.table[-1:])
         return {
             "values": self.table.ravel(),
@@ -165,16 +197,16 @@ class Scheduled(Means, lanes=True):
 class Drifting(Means, lanes=True):
     """Other means, each plus a random walk."""
 
-    inner: Any
+    inner: Means
     drift: float
 
     offsets = PerArm(float)
-    best = PerRun(float)
     random = Stream("drift")
 
     def move(self, step: int) -> None:
         self.inner.move(step)
-        best, drift = -inf, self.drift if step > 1 else 0.0
+        drift = self.drift if step > 1 else 0.0
+        best = -inf
         for arm in range(self.arms):
             self.offsets[arm] = self.random.normal(self.offsets[arm], drift)
             best = max(self.mean(arm), best)

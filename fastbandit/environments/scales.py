@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .base import Environment
+from .environment import Environment
 from .families import Bernoulli, Exponential, Family, Gaussian
 from .log import Log
 from .means import DrawnFromBeta, DrawnFromNormal, Fixed, Means, Scheduled
@@ -57,7 +57,7 @@ def scale_of(environment: Environment) -> Scale | None:
         return Scale.of(environment.means, environment.rewards.var(axis=0))
     if isinstance(environment, Log):
         deviations = environment.cells - environment.means.repeat(environment.sizes)
-        return Scale.of(environment.means, environment.averages_of(deviations**2))
+        return Scale.of(environment.means, environment._averages_of(deviations**2))
     if isinstance(environment, Family):
         means = _first_means(environment.source)
         return Scale.of(means, _variances(environment, means))

@@ -1,27 +1,30 @@
 """Rewards that were recorded beforehand."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numba import float64
+from numpy.typing import ArrayLike
 
 from .. import checks
-from ..lanes import Lanes, Prepared, cast
-from ..lanes.binding import Setting
-from .base import Environment, arm_names
-from .means import Names
+from ..checks import Names
+from ..lanes import Lanes, cast
+from ..parts import Prepared, PreparedArray, Setting, Supplied
+from .environment import Environment, arm_names
 
 MOST_CELLS = 2**31 - 1  # lanes index with 32 bits
+ROUNDING = 1e-14  # of an average, as a share of the rewards' size
 
 
 class Table(Environment, lanes=True):
-    """Row t holds every arm's reward at step t. From a DataFrame, array or list; a flat list is one arm.
+    """Row t holds every arm's reward at step t. Regret is against the best column over the horizon.
 
-    Regret is counted against the column with the largest total over the horizon. With `resample`, each step
-    draws a row with replacement, and regret is counted from the columns' averages.
+    Args:
+        rewards: A DataFrame, a dict of columns, an array or a list of rows. A flat list is one arm.
+        resample: Whether each step draws a row with replacement. Regret is then from the columns' averages.
+        labels: The arms' names, if the columns have none.
 
     >>> Table({"red": [0, 1, 1, 0], "blue": [1, 0, 0, 0]}).means
     array([0.5 , 0.25])
@@ -31,15 +34,24 @@ class Table(Environment, lanes=True):
     resample: bool
     labels: Names
 
-    cells = averages = best_arm = is_best = Prepared()
+    cells = PreparedArray(float)  # the rows that are played, end to end
+    averages = PreparedArray(float)
+    best_arm = Prepared(int)
+    is_best = PreparedArray(int)
 
-    def __init__(self, rewards: Any, resample: bool = False, labels: Any = None) -> None:
+    def __init__(
+        self,
+        rewards: ArrayLike | pd.DataFrame | Mapping[Hashable, ArrayLike],
+        resample: bool = False,
+        labels: Iterable[Hashable] | None = None,
+    ) -> None:
         check_cells("the number of cells", rewards)
         if isinstance(rewards, Mapping | pd.Series | pd.DataFrame):
-            frame = pd.DataFrame(rewards)
+            frame = pd.DataFrame(dict(rewards) if isinstance(rewards, Mapping) else rewards)
             if labels is not None and tuple(labels) != tuple(frame.columns):
                 raise ValueError("these columns have names already: rename them, in place of giving labels")
-            labels, rewards = arm_names(frame.columns), _numbers_in(frame)
+            labels = arm_names(frame.columns)
+            rewards = _numbers_in(frame)
         rewards = checks.array("rewards", rewards)
         if rewards.ndim not in (1, 2) or not rewards.size:
             raise ValueError(
@@ -63,8 +75,11 @@ class Table(Environment, lanes=True):
     def means(self) -> np.ndarray:
         return _averages(self.rewards)
 
+    def _is_binary(self) -> bool:
+        return self._all_0_or_1
+
     @cached_property
-    def binary(self) -> bool:  # type: ignore[override]
+    def _all_0_or_1(self) -> bool:
         return bool(((self.rewards == 0) | (self.rewards == 1)).all())
 
     def __repr__(self) -> str:
@@ -74,9 +89,9 @@ class Table(Environment, lanes=True):
             rewards = repr(self.rewards.tolist())
         else:
             rewards = repr(dict(zip(self.labels, self.rewards.T.tolist(), strict=True)))
-        return f"Table({rewards}{', resample=True' * self.resample})"
+        return f"Table({rewards}, resample=True)" if self.resample else f"Table({rewards})"
 
-    def horizon_for(self, horizon: Any) -> Any:
+    def _horizon_for(self, horizon: int | None) -> int:
         rows = len(self.rewards)
         if horizon is not None and not self.resample and checks.whole("horizon", horizon) > rows:
             raise ValueError(
@@ -84,24 +99,30 @@ class Table(Environment, lanes=True):
             )
         return rows if horizon is None else horizon
 
-    def reward_outside(self, low: float, high: float) -> str | None:
+    def _reward_outside(self, low: float, high: float) -> str | None:
         outside = (self.rewards < low) | (self.rewards > high)
         if not outside.any():
             return None
         row, arm = np.unravel_index(outside.argmax(), outside.shape)
         return f"the table holds {self.rewards[row, arm]:g} in row {row + 1}, column {self.labels[arm]!r}"
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         played = self.rewards if self.resample else self.rewards[: setting.horizon]
         averages = _averages(played)
         best = int(averages.argmax())
         averages, is_best = averages_and_best(averages, np.abs(played[:, best]).mean())
-        return {"cells": played.ravel(), "averages": averages, "best_arm": best, "is_best": is_best}
+        return {
+            "cells": played.ravel(),
+            "averages": averages,
+            "best_arm": best,
+            "is_best": is_best.astype(int),
+        }
 
-    def outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = cast(self.averages[arm], float64)
         if self.resample:
-            reward = self.cells[self.random.integer(len(self.cells) // self.arms) * self.arms + arm]
+            row = self.random.integer(len(self.cells) // self.arms)
+            reward = self.cells[row * self.arms + arm]
             regret = self.averages[self.best_arm] - mean
         else:
             reward = self.cells[(step - 1) * self.arms + arm]
@@ -117,7 +138,7 @@ def check_cells(name: str, rewards: object) -> None:
 
 def averages_and_best(averages: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
     """Arms whose rewards (of about this size) differ only in order are equal, however their sums round."""
-    is_best = averages.max() - averages <= 1e-14 * size
+    is_best = averages.max() - averages <= ROUNDING * size
     return np.where(is_best, averages.max(), averages), is_best
 
 

@@ -1,32 +1,20 @@
-"""Lanes: a vector type in which each lane is one run, and the parts that are written with it.
+"""Lanes: a vector type in which each lane is one run, and the functions on it.
 
-This is the only package that knows LLVM or Numba's internals. Besides the functions here, lanes have the
-arithmetic, comparison and bitwise operators, `abs`, `min`, `max`, `math.sqrt` and `math.floor`.
+Besides these, lanes have the arithmetic, comparison and bitwise operators, `abs`, `min`, `max`, `math.sqrt`
+and `math.floor`. The package `compiler` within is the only place that knows LLVM or Numba's internals.
 """
 
-from . import memory as memory
-from .arithmetic import any_lane, fma, where
-from .compiler import inline
+from ..parts import Scratch
+from . import operators
+from .compiler.addresses import address_of, regrouped, rows_at
+from .compiler.arithmetic import any_lane, fma, least_of_lanes, polynomial, sum_of_lanes, where
+from .compiler.helpers import inline, outline
+from .compiler.memory import align_stack, attach, begin, detach
+from .compiler.methods import answer, blame, has_users_code, refuse
+from .compiler.recording import write_curves, write_totals
+from .compiler.rows import add_at
+from .compiler.vector import Lanes, LanesType, Pointer, Rows, bits_as, cast, lane, lane_numbers
 from .elementary import exp, log, log_gamma
-from .parts import Part, PerArm, PerRun, Prepared, Scratch
-from .rows import add_at
-from .vector import Lanes, Rows, cast
 
-__all__ = [
-    "Lanes",
-    "Part",
-    "PerArm",
-    "PerRun",
-    "Prepared",
-    "Rows",
-    "Scratch",
-    "add_at",
-    "any_lane",
-    "cast",
-    "exp",
-    "fma",
-    "inline",
-    "log",
-    "log_gamma",
-    "where",
-]
+# For users. The rest is for the library's samplers and kernels.
+__all__ = ["Scratch", "add_at", "any_lane", "cast", "exp", "fma", "log", "log_gamma", "where"]

@@ -1,19 +1,21 @@
 """Logarithms, exponentials and sines of lanes, as polynomials that give the same bits on every machine."""
 
-import operator
-from math import factorial, floor, inf, nan
-from typing import Any
+from math import factorial, inf, nan
 
 from numba import float32, float64, int32, int64, uint64
-from numba.extending import overload
 
-from .arithmetic import fma, polynomial, where
-from .compiler import inline
-from .vector import Kind, Lanes, LanesType, bits_as, cast, common
+from .compiler.arithmetic import fma, polynomial, where
+from .compiler.helpers import inline
+from .compiler.vector import Lanes, bits_as, cast
 
 LN2 = 0.6931471805599453
 LN2_REMAINDER = 2.3190468138462996e-17
 HALF_LOG_TWO_PI = 0.9189385332046728
+ROOT_HALF_BITS = 0x3FE6A09E667F3BCD  # √½, as a float64
+ROOT_HALF_BITS32 = 0x3F3504F3
+ONE_BITS = 0x3FF0000000000000
+TWO_TO_52_BITS = 0x4330000000000000
+EXPONENT_BIAS = 1023
 ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, which then stands in the low bits
 
 # Series, highest power first.
@@ -35,7 +37,7 @@ COSINE32 = (2.4379831e-05, -0.0013886618, 0.041666616, -0.5, 1.0)
 def log32(x: Lanes) -> Lanes:
     """The logarithm of positive, normal float32 lanes."""
     bits = bits_as(x, int32)
-    exponent = (bits - 0x3F3504F3) >> 23  # the bits of √½
+    exponent = (bits - ROOT_HALF_BITS32) >> 23
     f = bits_as(bits - (exponent << 23), float32) - 1.0
     return fma(cast(exponent, float32), LN2, fma(polynomial(f, LOG32), f * f, f))
 
@@ -52,9 +54,9 @@ def log(value: Lanes) -> Lanes:
     """The natural logarithm in float64. Numbers under 2.2e-308 count as 0."""
     x = cast(value, float64)
     bits = bits_as(x, uint64)
-    biased = (bits + (0x3FF0000000000000 - 0x3FE6A09E667F3BCD)) >> 52  # the bits of 1 and of √½
-    exponent = bits_as(biased | 0x4330000000000000, float64) - (2.0**52 + 1023)
-    f = bits_as(bits - ((biased - 1023) << 52), float64) - 1.0
+    biased = (bits + (ONE_BITS - ROOT_HALF_BITS)) >> 52
+    exponent = bits_as(biased | TWO_TO_52_BITS, float64) - (2.0**52 + EXPONENT_BIAS)
+    f = bits_as(bits - ((biased - EXPONENT_BIAS) << 52), float64) - 1.0
     s = f / (f + 2.0)
     square = s * s
     result = fma(exponent, LN2, fma(s, fma(polynomial(square, ARTANH), square, -f), f))
@@ -68,7 +70,7 @@ def exp(value: Lanes) -> Lanes:
     rounded = fma(x, 1 / LN2, ROUNDER)
     power = rounded - ROUNDER
     rest = fma(power, -LN2_REMAINDER, fma(power, -LN2, x))
-    scale = bits_as((bits_as(rounded, int64) + 1023) << 52, float64)
+    scale = bits_as((bits_as(rounded, int64) + EXPONENT_BIAS) << 52, float64)
     return where(x < -708.0, 0.0, where(x > 709.0, inf, polynomial(rest, EXPONENTIAL) * scale))
 
 
@@ -90,46 +92,3 @@ def log_gamma(value: Lanes) -> Lanes:
     x = where(small, x + 8.0, x)
     series = fma(x - 0.5, log(x), HALF_LOG_TWO_PI - x) + stirling_remainder(x)
     return series - log(where(small, product, 1.0))
-
-
-# Operators that the library never needs, but users of lanes expect.
-
-
-@overload(operator.floordiv)
-@overload(operator.ifloordiv)
-def _floor_divide(x: Kind, y: Kind) -> Any:
-    if isinstance(kind := common(x, y), LanesType):
-        dtype = kind.dtype
-
-        def divide(x: Lanes, y: Lanes) -> Lanes:
-            return cast(floor(x / y), dtype)
-
-        return divide
-
-
-@overload(operator.mod)
-@overload(operator.imod)
-def _remainder(x: Kind, y: Kind) -> Any:
-    if common(x, y):
-
-        def remainder(x: Lanes, y: Lanes) -> Lanes:
-            return x - x // y * y
-
-        return remainder
-
-
-@overload(operator.pow)
-@overload(operator.ipow)
-def _power(x: Kind, y: Kind) -> Any:
-    def by_multiplying(x: Lanes, y: Lanes) -> Lanes:
-        result = cast(1.0, float64)
-        for _ in range(abs(y)):
-            result = result * x
-        return 1.0 / result if y < 0 else result
-
-    def by_logarithms(x: Lanes, y: Lanes) -> Lanes:
-        size = where(y == 0.0, 1.0, exp(y * log(abs(cast(x, float64)))))
-        return where(x < 0.0, size * where(y == floor(y), 1.0 - 2.0 * (y % 2.0), nan), size)
-
-    if common(x, y):
-        return by_multiplying if y in (int32, int64) else by_logarithms

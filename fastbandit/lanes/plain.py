@@ -3,11 +3,12 @@
 from numba import float64
 
 from . import elementary
-from .arithmetic import polynomial
-from .compiler import outline
-from .vector import cast, lane
+from .compiler.arithmetic import polynomial
+from .compiler.helpers import outline
+from .compiler.vector import cast, lane
 
 EXPM1 = elementary.EXPONENTIAL[:-1]
+EXPM1_REACH = 0.35  # just over ln(2)/2, within which that series is exact to float64
 
 
 @outline
@@ -23,14 +24,14 @@ def exp(x: float) -> float:
 @outline
 def log1p(x: float) -> float:
     rounded = 1.0 + x
-    return (
-        x if rounded == 1.0 else log(rounded) * (x / (rounded - 1.0))
-    )  # the second factor undoes the rounding
+    if rounded == 1.0:
+        return x
+    return log(rounded) * (x / (rounded - 1.0))  # the second factor undoes the rounding
 
 
 @outline
 def expm1(x: float) -> float:
-    return x * lane(polynomial(cast(x, float64), EXPM1), 0) if abs(x) < 0.35 else exp(x) - 1.0
+    return x * lane(polynomial(cast(x, float64), EXPM1), 0) if abs(x) < EXPM1_REACH else exp(x) - 1.0
 
 
 @outline

@@ -1,7 +1,6 @@
 """Policies and step-size rules. To add one, write its file and list it here."""
 
-from .base import Policy
-from .batched import Batched
+from .batched import Batched, unwrapped
 from .epsilon_greedy import EpsilonGreedy
 from .exp3 import Exp3
 from .explore_then_commit import ExploreThenCommit
@@ -11,8 +10,9 @@ from .gradient import Gradient
 from .imed import IMED
 from .klucb import KLUCB
 from .moss import MOSS
+from .policy import Policy, checked_arm
 from .steps import ConstantStep, PolynomialStep, SampleAverage, StepRule, UnbiasedStep
-from .thompson import Thompson
+from .thompson import BetaPolicy, Thompson
 from .top_two import TopTwoThompson
 from .ucb import UCB
 from .uniform import Uniform

@@ -1,21 +1,37 @@
 """Late feedback."""
 
-from typing import Any
-
 from numba import int32
 
 from .. import checks
-from ..environments import Environment
-from ..environments.scales import Scale
-from ..lanes import Lanes, Prepared, add_at, cast
-from ..lanes.binding import Setting
-from ..lanes.parts import Buffer, PerArm, PerBlock
-from ..lanes.users import is_users
-from ..random.quadrature import LARGEST_SHAPE, SMALLEST_SHAPE, Quadrature
-from .base import Policy
-from .thompson import BetaPolicy, Thompson
+from ..lanes import Lanes, cast
+from ..parts import Array, Part, PerBlock, Prepared, Setting, Supplied, shown_parameters
+from .exp3 import Exp3
+from .gradient import Gradient
+from .policy import Policy, checked_arm
 
-LARGE_BATCH = 1000  # from here, one quadrature is cheaper than a draw for every arm at every step
+
+class Memo(Part, lanes=True):
+    """What is kept with a pending outcome besides its arm and reward. For most policies, nothing."""
+
+    def keep(self, policy: Policy, place: int) -> None:
+        pass
+
+    def restore(self, policy: Policy, place: int) -> None:
+        pass
+
+
+class ChanceMemo(Memo, lanes=True):
+    """Exp3 weighs an outcome by the chance that its arm had when it was pulled."""
+
+    room: int
+
+    chances = Array(float, "room")
+
+    def keep(self, policy: Policy, place: int) -> None:
+        self.chances[place] = policy._last_chance()  # type: ignore[attr-defined]
+
+    def restore(self, policy: Policy, place: int) -> None:
+        policy._recall_chance(self.chances[place])  # type: ignore[attr-defined]
 
 
 class Batched(Policy, lanes=True):
@@ -23,6 +39,11 @@ class Batched(Policy, lanes=True):
 
     A pending outcome is unknown, never a failure. The policy counts only the outcomes that it has learned,
     while t stays the current step (Chapelle and Li 2011; Joulani, György and Szepesvári 2013).
+
+    Args:
+        policy: Any policy but `Gradient`.
+        size: The steps from one update to the next.
+        delay: The steps until an outcome is known.
 
     >>> import fastbandit as fb
     >>> late = fb.Batched(fb.Thompson(), delay=100)
@@ -34,95 +55,65 @@ class Batched(Policy, lanes=True):
     size: int = 1
     delay: int = 0
 
-    wraps = "policy"
-    learns_late = False
+    _wraps = "policy"
 
-    room = keeps_chance = users_policy = Prepared()
-    arms_pulled = rewards = chances = Buffer()  # a ring of the pending outcomes
-    oldest = newest = pending = waited = PerBlock(int)
+    room = Prepared(int)
+    memo = Prepared(Memo)
+    # The pending outcomes lie in a ring, from `oldest` up to `newest`.
+    arms_pulled = Array(float, "room")
+    rewards = Array(float, "room")
+    oldest = PerBlock(int)
+    newest = PerBlock(int)
+    pending = PerBlock(int)
+    waited = PerBlock(int)  # the steps since the last update
 
-    def validate(self) -> dict[str, Any]:
+    def _validate(self) -> Supplied:
         if not isinstance(self.policy, Policy):
             raise TypeError(f"Batched wraps a policy, such as Thompson(), not {checks.brief(self.policy)}")
-        if not self.policy.learns_late:
+        # A gradient's update needs every arm's probability at the time.
+        if isinstance(self.policy, Gradient | Batched):
             raise ValueError(f"{type(self.policy).__name__} cannot learn late, so Batched cannot wrap it")
         return {
-            "size": checks.whole("size", self.size, 1, 1e12),
-            "delay": checks.whole("delay", self.delay, 0, 1e12),
+            "size": checks.whole("size", self.size, 1, checks.MOST_STEPS),
+            "delay": checks.whole("delay", self.delay, 0, checks.MOST_STEPS),
         }
 
     def __repr__(self) -> str:
-        return f"Batched({', '.join([repr(self.policy), *self.shown_parameters()[1:]])})"
+        shown = shown_parameters(self) | {"policy": repr(self.policy)}
+        return f"Batched({', '.join(shown.values())})"
 
     @property
-    def first_lesson(self) -> int:
+    def first_update(self) -> int:
         """The step after which the first outcomes are learned."""
         return (self.delay // self.size + 1) * self.size
 
-    def check(self, environment: Environment) -> None:
-        self.policy.check(environment)
-
-    @property
-    def has_default_prior(self) -> bool:
-        return self.policy.has_default_prior
-
-    def check_prior(self, environment: Environment, scale: Scale) -> None:
-        self.policy.check_prior(environment, scale)
-
-    def prepare(self, setting: Setting) -> dict[str, Any]:
-        policy, keeps_chance = self.policy, self.policy.weighs_by_chance
-        # Pending outcomes are kept only if some are ever learned.
-        room = min(self.size + self.delay, setting.horizon) if self.first_lesson <= setting.horizon else 1
-        if type(policy) is Thompson and policy.discount == 1 and self.size >= LARGE_BATCH:
-            shapes = checks.for_each_arm("prior", policy.prior, setting.names, dimensions=1)
-            if shapes.min() >= SMALLEST_SHAPE and shapes.max() + setting.horizon <= LARGEST_SHAPE:
-                policy = FrozenThompson(policy.prior)
-        rings = {"room": room, "arms_pulled": room, "rewards": room, "chances": room * keeps_chance}
-        flags = {"keeps_chance": keeps_chance, "users_policy": is_users(type(policy))}
-        return rings | flags | {"policy": policy, "random": None}
-
-    def setting_within(self, setting: Setting) -> Setting:
-        return setting._replace(lag=self.first_lesson - 1)
+    def _prepare(self, setting: Setting) -> Supplied:
+        ever_learns = self.first_update <= setting.horizon
+        room = min(self.size + self.delay, setting.horizon) if ever_learns else 1
+        return {"room": room, "memo": ChanceMemo(room) if isinstance(self.policy, Exp3) else Memo()}
 
     def choose(self, step: int) -> Lanes:
-        return self.policy.checked_choice(step, self.users_policy)
+        return checked_arm(self.policy, self.policy.choose(step))
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        self.arms_pulled[self.newest], self.rewards[self.newest] = arm, reward
-        if self.keeps_chance:
-            self.chances[self.newest] = self.policy.last_chance()
-        self.newest = self.newest + 1 if self.newest + 1 < self.room else 0
+        self.arms_pulled[self.newest] = arm
+        self.rewards[self.newest] = reward
+        self.memo.keep(self.policy, self.newest)
+        self.newest = self._after(self.newest)
         self.pending += 1
         self.waited += 1
         if self.waited == self.size:
             self.waited = 0
             while self.pending > self.delay:
-                if self.keeps_chance:
-                    self.policy.recall(self.chances[self.oldest])
+                self.memo.restore(self.policy, self.oldest)
                 self.policy.learn(cast(self.arms_pulled[self.oldest], int32), self.rewards[self.oldest])
-                self.oldest = self.oldest + 1 if self.oldest + 1 < self.room else 0
+                self.oldest = self._after(self.oldest)
                 self.pending -= 1
 
+    def _after(self, place: int) -> int:
+        return place + 1 if place + 1 < self.room else 0
 
-class FrozenThompson(BetaPolicy, lanes=True):
-    """While the posterior stands still, each step pulls an arm with its chance of being the best."""
 
-    a = b = chances = PerArm(float)
-    current = PerBlock(int)
-    quadrature = Quadrature()
-
-    def prepare(self, setting: Setting) -> dict[str, Any]:
-        prepared = super().prepare(setting)
-        a, b = prepared["posterior"].prior.T
-        return prepared | {"posterior": None, "a": a, "b": b}
-
-    def choose(self, step: int) -> Lanes:
-        if not self.current:
-            self.quadrature.chances_of_largest(self.a, self.b, self.chances)
-            self.current = 1
-        return self.random.weighted(self.chances, 1.0)
-
-    def learn(self, arm: Lanes, reward: Lanes) -> None:
-        success, self.current = self.success(reward), 0
-        add_at(self.a, arm, success)
-        add_at(self.b, arm, 1.0 - success)
+def unwrapped(policy: Policy) -> Policy:
+    """The policy that makes the choices."""
+    return policy.policy if isinstance(policy, Batched) else policy

@@ -1,21 +1,23 @@
 """ε-greedy."""
 
-from typing import Any
-
 from numba import int32
 
 from .. import checks
-from ..lanes import Lanes, Prepared, cast, where
-from ..lanes.binding import Setting
-from .base import Policy
+from ..checks import OneOrEach
+from ..lanes import Lanes, cast, where
+from ..parts import Prepared, Setting, Supplied
 from .leader import Leader
-from .steps import Estimates, SampleAverage, StepRule, checked_rule
+from .policy import Policy
+from .steps import Estimates, SampleAverage, StepRule, check_rule
 
 
 class EpsilonGreedy(Policy, lanes=True):
     """With probability ε pull any of the arms, else the one with the largest Q (Sutton and Barto 2018, §2.2).
 
-    `initial` is Q before any reward: one number, or one for each arm.
+    Args:
+        epsilon: The share of steps that explore.
+        step: The rule by which Q follows the rewards.
+        initial: Q before any reward: one number, or one for each arm.
 
     >>> import fastbandit as fb
     >>> policy = fb.EpsilonGreedy(0.1, step=fb.ConstantStep(0.1))
@@ -26,27 +28,32 @@ class EpsilonGreedy(Policy, lanes=True):
 
     epsilon: float = 0.1
     step: StepRule = SampleAverage()
-    initial: Any = 0.0
+    initial: OneOrEach = 0.0
 
-    always_shown = ("epsilon",)
+    _always_shown = ("epsilon",)
 
-    estimates = stretch = Prepared()
+    estimates = Prepared(Estimates)
+    arms_over_epsilon = Prepared(float)
     leader = Leader()
 
-    def validate(self) -> dict[str, Any]:
-        checked_rule("step", self.step)
+    def _validate(self) -> Supplied:
+        check_rule("step", self.step)
         epsilon = checks.number("epsilon", self.epsilon, 0, 1)
         return {"epsilon": epsilon, "initial": checks.one_or_each("initial", self.initial)}
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
-        estimates = Estimates(self.step, self.initial, count_pulls=False)
-        stretch = setting.arms / max(self.epsilon, 1e-100)
-        return {"step": None, "initial": None, "estimates": estimates, "stretch": stretch}
+    def _prepare(self, setting: Setting) -> Supplied:
+        return {
+            "estimates": Estimates(self.initial, counting=self.step._depends_on_count),
+            "arms_over_epsilon": setting.arms / max(self.epsilon, checks.SMALLEST),
+        }
 
     def choose(self, step: int) -> Lanes:
-        u = self.random.unit()  # given that it is under ε, it is uniform there, and picks the arm too
-        any_arm = cast(min(u * self.stretch, self.arms - 1.0), int32)
-        return where(u < self.epsilon, any_arm, self.leader.among(self.estimates.values, self.random))
+        # Given that it is under ε, the draw is uniform there, so it can pick the arm too.
+        draw = self.random.unit()
+        any_arm = cast(min(draw * self.arms_over_epsilon, self.arms - 1.0), int32)
+        greedy_arm = self.leader.among(self.estimates.values, self.random)
+        return where(draw < self.epsilon, any_arm, greedy_arm)
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        self.leader.notice(arm, self.estimates.learn(arm, reward)[0])
+        value, _ = self.estimates.learn(self.step, arm, reward)
+        self.leader.notice(arm, value)

@@ -1,10 +1,9 @@
 """Exponential weights for exploration and exploitation."""
 
-from typing import Any
-
 from .. import checks
-from ..lanes import Lanes, PerArm, any_lane, exp, fma, where
-from .base import Policy
+from ..lanes import Lanes, any_lane, exp, fma, where
+from ..parts import PerArm, PerRun, Supplied
+from .policy import Policy
 
 HEADROOM = 300.0  # how far a weight's logarithm may rise before all are scaled back
 
@@ -15,6 +14,9 @@ class Exp3(Policy, lanes=True):
     From Auer, Cesa-Bianchi, Freund and Schapire (2002). Weights are kept as logarithms too, so that an arm
     which has fallen far behind can come back.
 
+    Args:
+        gamma: The share of steps that explore, which also sets the rate of learning.
+
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Bernoulli([0, 1]), fb.Exp3(gamma=0.2), horizon=10_000, seed=1)
     >>> round(result.summary().optimal.item(), 2)
@@ -23,14 +25,14 @@ class Exp3(Policy, lanes=True):
 
     gamma: float = 0.1
 
-    always_shown = ("gamma",)
+    _always_shown = ("gamma",)
     reward_range = (0.0, 1.0)
-    weighs_by_chance = True
 
+    chance = PerRun(float)  # p, for the arm that was pulled
     logarithms = PerArm(float)
     weights = PerArm(float, 1.0)
 
-    def validate(self) -> dict[str, Any]:
+    def _validate(self) -> Supplied:
         return {"gamma": checks.number("gamma", self.gamma, 0, 1, above=True)}
 
     def choose(self, step: int) -> Lanes:
@@ -42,11 +44,18 @@ class Exp3(Policy, lanes=True):
         return choice
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        self.logarithms[arm] = logarithm = (
-            self.logarithms[arm] + self.gamma / self.arms * reward / self.chance
-        )
+        logarithm = self.logarithms[arm] + self.gamma / self.arms * reward / self.chance
+        self.logarithms[arm] = logarithm
         self.weights[arm] = exp(logarithm)
         if any_lane(logarithm > HEADROOM):
             for other in range(self.arms):
                 self.logarithms[other] -= where(logarithm > HEADROOM, HEADROOM, 0.0)
                 self.weights[other] = exp(self.logarithms[other])
+
+    # `Batched` keeps the chance with each pending outcome.
+
+    def _last_chance(self) -> Lanes:
+        return self.chance
+
+    def _recall_chance(self, chance: Lanes) -> None:
+        self.chance = chance

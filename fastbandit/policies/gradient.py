@@ -1,19 +1,20 @@
 """The gradient bandit."""
 
-from typing import Any
-
 from .. import checks
-from ..lanes import Lanes, PerArm, PerRun, Scratch, add_at, exp, fma
-from ..lanes.parts import PerBlock
+from ..lanes import Lanes, Scratch, add_at, exp, fma
+from ..parts import PerArm, PerBlock, PerRun, Supplied
 from ..random.stream import largest
-from .base import Policy
+from .policy import Policy
 
 
 class Gradient(Policy, lanes=True):
     """Pull by the softmax π of preferences H, then H ← H + α(R − baseline)(pulled − π).
 
-    The baseline is the mean of the earlier rewards, and R itself at the first step; without one it is 0
-    (Sutton and Barto 2018, §2.8).
+    From Sutton and Barto (2018, §2.8).
+
+    Args:
+        alpha: The step size.
+        baseline: Whether the baseline is the mean of the earlier rewards (and R at the first step), or 0.
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Gaussian.random(10, center=4.0), fb.Gradient(), horizon=1000, seed=1)
@@ -24,22 +25,24 @@ class Gradient(Policy, lanes=True):
     alpha: float = 0.1
     baseline: bool = True
 
-    always_shown = ("alpha",)
-    learns_late = False  # its update needs every arm's probability at the time
+    _always_shown = ("alpha",)
 
     preferences = PerArm(float)
     weights = Scratch(float)
-    total_weight = total_reward = PerRun(float)
+    total_weight = PerRun(float)
+    total_reward = PerRun(float)
     learned = PerBlock(float)
 
-    def validate(self) -> dict[str, Any]:
+    def _validate(self) -> Supplied:
         alpha = checks.number("alpha", self.alpha, 0, above=True)
         return {"alpha": alpha, "baseline": checks.flag("baseline", self.baseline)}
 
     def choose(self, step: int) -> Lanes:
-        top, total = largest(self.preferences), 0.0
+        top = largest(self.preferences)
+        total = 0.0
         for arm in range(self.arms):
-            self.weights[arm] = weight = exp(self.preferences[arm] - top)
+            weight = exp(self.preferences[arm] - top)
+            self.weights[arm] = weight
             total += weight
         self.total_weight = total
         return self.random.weighted(self.weights, self.total_weight)
@@ -47,10 +50,11 @@ class Gradient(Policy, lanes=True):
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         push = self.alpha * reward
         if self.baseline:
-            push = self.alpha * (reward - (self.total_reward / self.learned if self.learned else reward))
+            baseline = self.total_reward / self.learned if self.learned else reward
+            push = self.alpha * (reward - baseline)
             self.total_reward += reward
             self.learned += 1.0
-        pull = -push / self.total_weight
+        per_weight = -push / self.total_weight
         for other in range(self.arms):
-            self.preferences[other] = fma(pull, self.weights[other], self.preferences[other])
+            self.preferences[other] = fma(per_weight, self.weights[other], self.preferences[other])
         add_at(self.preferences, arm, push)

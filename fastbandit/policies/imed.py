@@ -2,14 +2,16 @@
 
 from math import inf
 
-from ..lanes import Lanes, PerArm, Scratch, fma, log
+from ..lanes import Lanes, Scratch, fma, log, where
+from ..parts import PerArm
 from ..random.stream import largest
-from .base import Policy
 from .divergence import TINY, Divergences
+from .policy import Policy
 
 # Indices can be equal by different routes, such as 1·KL(0, ½) + ln 1 and 0 + ln 2. Adding this rounds them
 # to multiples of 2⁻³⁶, so that they tie.
 ROUNDER = 1.5 * 2.0**16
+IMPOSSIBLE = -1e30  # stands for ln 0: against a best mean of 1, a single failure rules an arm out
 
 
 class IMED(Policy, lanes=True):
@@ -31,7 +33,8 @@ class IMED(Policy, lanes=True):
 
     def choose(self, step: int) -> Lanes:
         best = largest(self.means)
-        log_best, log_rest = log(max(best, TINY)), log(max(1.0 - best, TINY)) - 1e30 * (best == 1.0)
+        log_best = log(max(best, TINY))
+        log_rest = where(best == 1.0, IMPOSSIBLE, log(max(1.0 - best, TINY)))
         for arm in range(self.arms):
             score = fma(self.counts.failures[arm], log_rest, self.offsets[arm])
             self.scores[arm] = fma(self.counts.successes[arm], log_best, score) + ROUNDER

@@ -2,12 +2,15 @@
 
 from math import inf
 
-from ..lanes import Lanes, PerRun, Scratch, any_lane, exp, fma, log, where
+from ..lanes import Lanes, Scratch, any_lane, exp, fma, log, where
+from ..parts import PerRun
 from ..random.stream import largest
-from .base import Policy
 from .divergence import Divergences
+from .policy import Policy
 
 PERFECT = 1e300  # the index of an arm that has never failed; an unpulled arm's is infinite
+MOST_ROUNDS = 100  # two or three are usual; past 1e10 pulls, rounding could keep the last digits moving
+CONVERGED = 1e-6
 
 
 class KLUCB(Policy, lanes=True):
@@ -27,18 +30,18 @@ class KLUCB(Policy, lanes=True):
 
     reward_range = (0.0, 1.0)
 
-    most_rounds = 100  # two or three are usual; past 1e10 pulls, rounding could keep the last digits moving
-
     counts = Divergences()
     indices = Scratch(float)
     level = PerRun(float)  # where the search starts: the last root, and above every mean
 
     def choose(self, step: int) -> Lanes:
-        budget, level, searching = log(step), self.level, self.random.everywhere()
+        budget = log(step)
+        level = self.level
+        searching = self.random.everywhere()
         top = level
-        for _ in range(self.most_rounds):
+        for _ in range(MOST_ROUNDS):
             top = self.newton_step(level, budget)
-            searching &= (top < PERFECT) & (abs(top - level) > 1e-6 * max(abs(level), 1.0))
+            searching &= (top < PERFECT) & (abs(top - level) > CONVERGED * max(abs(level), 1.0))
             level = where(searching, top, level)
             if not any_lane(searching):
                 break
@@ -46,8 +49,10 @@ class KLUCB(Policy, lanes=True):
         return self.random.argmax(self.indices)
 
     def newton_step(self, level: Lanes, budget: Lanes) -> Lanes:
+        """Step every arm from the log-odds `level` towards its root. Returns the largest result."""
         odds_against = exp(-level)
-        surprise, miss = log(1.0 + odds_against), odds_against / (1.0 + odds_against)  # −ln q, and 1 − q
+        surprise = log(1.0 + odds_against)  # −ln q
+        miss = odds_against / (1.0 + odds_against)  # 1 − q
         for arm in range(self.arms):
             failures = self.counts.failures[arm]
             n = self.counts.successes[arm] + failures
@@ -58,5 +63,6 @@ class KLUCB(Policy, lanes=True):
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         successes, failures = self.counts.add(arm, reward)
+        # The next search must start above this arm's new mean.
         above_mean = (successes + 0.5 + 1e-9 * successes) / failures
         self.level = where(failures > 0.0, max(log(above_mean), self.level), self.level)

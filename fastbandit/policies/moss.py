@@ -1,13 +1,12 @@
 """The minimax optimal strategy in the stochastic case."""
 
 from math import inf, sqrt
-from typing import Any
 
-from ..lanes import Lanes, PerArm, Prepared, log
-from ..lanes.binding import Setting
-from .base import Policy
+from ..lanes import Lanes, log
+from ..parts import PerArm, Prepared, Setting, Supplied
 from .leader import Leader
-from .steps import Estimates
+from .policy import Policy
+from .steps import Estimates, SampleAverage
 
 
 class MOSS(Policy, lanes=True):
@@ -20,18 +19,20 @@ class MOSS(Policy, lanes=True):
     3.0
     """
 
-    even_share = Prepared()
+    even_share = Prepared(float)  # horizon/K
+    average = SampleAverage()
     estimates = Estimates()
     indices = PerArm(float, inf)
     leader = Leader()
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         return {"even_share": setting.horizon / setting.arms}
 
     def choose(self, step: int) -> Lanes:
         return self.leader.among(self.indices, self.random)
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        mean, n = self.estimates.learn(arm, reward)
-        self.indices[arm] = index = mean + sqrt(log(max(self.even_share / n, 1.0)) / n)
+        mean, n = self.estimates.learn(self.average, arm, reward)
+        index = mean + sqrt(log(max(self.even_share / n, 1.0)) / n)
+        self.indices[arm] = index
         self.leader.notice(arm, index)

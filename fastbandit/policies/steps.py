@@ -1,16 +1,19 @@
 """Step-size rules: Q ← Q + β(R − Q), where n counts the updates of this Q, this one included."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from numba import float64
 
 from .. import checks
-from ..lanes import Lanes, Part, PerArm, Prepared, cast, exp, fma, log
-from ..lanes.binding import Setting
+from ..checks import OneOrEach
+from ..lanes import Lanes, cast, exp, fma, log
+from ..parts import Part, PerArm, Setting, Supplied
 
 
 class StepRule(Part, lanes=True):
-    counts: ClassVar[bool] = True  # whether β depends on n
+    """The protocol of step-size rules."""
+
+    _depends_on_count: ClassVar[bool] = True  # whether β depends on n
 
     def size(self, arm: Lanes, n: Lanes) -> Lanes:
         """β. It is called once for each update."""
@@ -35,18 +38,23 @@ class SampleAverage(StepRule, lanes=True):
 
     def updated(self, arm: Lanes, estimate: Lanes, reward: Lanes, n: Lanes) -> Lanes:
         # The incremental form rounds differently for each order of rewards, which would settle ties.
-        self.totals[arm] = total = self.totals[arm] + reward
+        total = self.totals[arm] + reward
+        self.totals[arm] = total
         return total / n
 
 
 class ConstantStep(StepRule, lanes=True):
-    """β = α, which weighs recent rewards most and keeps a trace of the first estimate."""
+    """β = α, which weighs recent rewards most and keeps a trace of the first estimate.
+
+    Args:
+        alpha: The step size, in (0, 1].
+    """
 
     alpha: float
 
-    counts = False
+    _depends_on_count = False
 
-    def validate(self) -> dict[str, Any]:
+    def _validate(self) -> Supplied:
         return {"alpha": checks.number("alpha", self.alpha, 0, 1, above=True)}
 
     def size(self, arm: Lanes, n: Lanes) -> Lanes:
@@ -57,12 +65,16 @@ class UnbiasedStep(ConstantStep, lanes=True):
     """β = α/ω, after ω ← ω + α(1 − ω) from ω = 0 (Sutton and Barto 2018, exercise 2.7).
 
     Recent rewards weigh most, as with a constant step, but the first estimate leaves no trace.
+
+    Args:
+        alpha: The step size that β tends to, in (0, 1].
     """
 
     omegas = PerArm(float)
 
     def size(self, arm: Lanes, n: Lanes) -> Lanes:
-        self.omegas[arm] = omega = self.omega_after(self.omegas[arm], 0.0)
+        omega = self.omega_after(self.omegas[arm], 0.0)
+        self.omegas[arm] = omega
         return self.alpha / omega
 
     def omega_after(self, omega: Lanes, beta: Lanes) -> Lanes:
@@ -70,43 +82,46 @@ class UnbiasedStep(ConstantStep, lanes=True):
 
 
 class PolynomialStep(StepRule, lanes=True):
-    """β = n^−power, for a power in (0, 1]. Over ½, the estimate converges (Robbins and Monro 1951)."""
+    """β = n^−power.
+
+    Args:
+        power: In (0, 1]. Over ½, the estimate converges (Robbins and Monro 1951).
+    """
 
     power: float
 
-    def validate(self) -> dict[str, Any]:
+    def _validate(self) -> Supplied:
         return {"power": checks.number("power", self.power, 0, 1, above=True)}
 
     def size(self, arm: Lanes, n: Lanes) -> Lanes:
         return exp(-self.power * log(n))
 
 
-def checked_rule(name: str, rule: Any) -> StepRule:
+def check_rule(name: str, rule: object) -> None:
     if not isinstance(rule, StepRule):
         raise TypeError(
             f"{name} must be a step-size rule, such as ConstantStep(0.1), not {checks.brief(rule)}"
         )
-    return rule
 
 
 class Estimates(Part, lanes=True):
-    """Each arm's Q and n, under a rule."""
+    """Each arm's Q and, if `counting`, its n."""
 
-    rule: StepRule = SampleAverage()
-    initial: Any = 0.0
-    count_pulls: bool = True
+    initial: OneOrEach = 0.0
+    counting: bool = True
 
-    counting = Prepared()
-    values = pulls = PerArm(float)
+    values = PerArm(float)
+    pulls = PerArm(float)
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
-        values = checks.for_each_arm("initial", self.initial, setting.names)
-        return {"initial": None, "values": values, "counting": self.count_pulls or self.rule.counts}
+    def _prepare(self, setting: Setting) -> Supplied:
+        return {"values": checks.for_each_arm("initial", self.initial, setting.names)}
 
-    def learn(self, arm: Lanes, reward: Lanes) -> tuple[Lanes, Lanes]:
+    def learn(self, rule: StepRule, arm: Lanes, reward: Lanes) -> tuple[Lanes, Lanes]:
         """The arm's new Q and n."""
         n = reward * 0.0
         if self.counting:
-            self.pulls[arm] = n = self.pulls[arm] + 1.0
-        self.values[arm] = value = self.rule.updated(arm, self.values[arm], reward, n)
+            n = self.pulls[arm] + 1.0
+            self.pulls[arm] = n
+        value = rule.updated(arm, self.values[arm], reward, n)
+        self.values[arm] = value
         return value, n

@@ -1,10 +1,9 @@
 """Top-two Thompson sampling, for finding the best arm."""
 
-from typing import Any
-
 from .. import checks
 from ..lanes import Lanes, any_lane, where
-from ..random.challenger import Challenger
+from ..parts import Supplied
+from ..posteriors import Challenger
 from .thompson import BetaPolicy
 
 
@@ -12,6 +11,10 @@ class TopTwoThompson(BetaPolicy, lanes=True):
     """Draw a leader as Thompson sampling does, and pull it with probability `leader_share`.
 
     Otherwise pull the challenger: the arm that wins the first new draw that the leader loses (Russo 2016).
+
+    Args:
+        prior: A pair (a, b), or one for each arm.
+        leader_share: The share of steps that go to the leader.
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Bernoulli([0.2, 0.5, 0.8]), fb.TopTwoThompson(), horizon=1000, seed=1)
@@ -23,8 +26,8 @@ class TopTwoThompson(BetaPolicy, lanes=True):
 
     challenger = Challenger()
 
-    def validate(self) -> dict[str, Any]:
-        return super().validate() | {"leader_share": checks.number("leader_share", self.leader_share, 0, 1)}
+    def _validate(self) -> Supplied:
+        return super()._validate() | {"leader_share": checks.number("leader_share", self.leader_share, 0, 1)}
 
     def start(self) -> None:
         for arm in range(self.arms):

@@ -1,19 +1,21 @@
 """Upper confidence bounds."""
 
 from math import inf, sqrt
-from typing import Any
 
 from .. import checks
-from ..lanes import Lanes, PerArm, Prepared, Scratch, fma, log
-from ..lanes.binding import Setting
-from .base import Policy
-from .steps import Estimates, SampleAverage, StepRule, checked_rule
+from ..lanes import Lanes, Scratch, fma, log
+from ..parts import PerArm, Supplied
+from .policy import Policy
+from .steps import Estimates, SampleAverage, StepRule, check_rule
 
 
 class UCB(Policy, lanes=True):
     """Pull unpulled arms first, then the one with the largest Q + c√(ln t / n).
 
-    The default c is UCB1's (Auer, Cesa-Bianchi and Fischer 2002), for rewards in [0, 1].
+    Args:
+        c: The weight of the bonus. The default is UCB1's (Auer, Cesa-Bianchi and Fischer 2002), for rewards
+            in [0, 1].
+        step: The rule by which Q follows the rewards.
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Gaussian.random(10), fb.UCB(c=2), horizon=1000, runs=2000, seed=1)
@@ -24,17 +26,14 @@ class UCB(Policy, lanes=True):
     c: float = sqrt(2)
     step: StepRule = SampleAverage()
 
-    estimates = Prepared()
+    estimates = Estimates()
     centres = PerArm(float, inf)  # Q, once the arm has been pulled
-    widths = PerArm(float)
+    widths = PerArm(float)  # 1/√n
     indices = Scratch(float)
 
-    def validate(self) -> dict[str, Any]:
-        checked_rule("step", self.step)
+    def _validate(self) -> Supplied:
+        check_rule("step", self.step)
         return {"c": checks.number("c", self.c, 0)}
-
-    def prepare(self, setting: Setting) -> dict[str, Any]:
-        return {"step": None, "estimates": Estimates(self.step)}
 
     def choose(self, step: int) -> Lanes:
         reach = self.c * sqrt(log(step))
@@ -43,5 +42,6 @@ class UCB(Policy, lanes=True):
         return self.random.argmax(self.indices)
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        q, n = self.estimates.learn(arm, reward)
-        self.centres[arm], self.widths[arm] = q, 1.0 / sqrt(n)
+        q, n = self.estimates.learn(self.step, arm, reward)
+        self.centres[arm] = q
+        self.widths[arm] = 1.0 / sqrt(n)

@@ -1,7 +1,7 @@
 """The even split."""
 
 from ..lanes import Lanes
-from .base import Policy
+from .policy import Policy
 
 
 class Uniform(Policy, lanes=True):

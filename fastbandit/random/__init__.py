@@ -1,6 +1,4 @@
 """Random streams, and the distributions drawn from them."""
 
-from .ratios import Betas, GammaRatios
-from .stream import Stream
-
-__all__ = ["Betas", "GammaRatios", "Stream"]
+from .binomial import CountSampler
+from .stream import Stream, largest

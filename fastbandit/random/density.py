@@ -5,12 +5,13 @@ It is in Loader's (2000) saddle-point form, since differences of ln Γ are 0.7% 
 
 from numba import float64
 
-from ..lanes import cast, log_gamma
-from ..lanes.arithmetic import polynomial
-from ..lanes.compiler import outline
+from ..lanes import cast, lane, log_gamma, outline, polynomial
 from ..lanes.elementary import ARTANH, HALF_LOG_TWO_PI, stirling_remainder
 from ..lanes.plain import exp, log
-from ..lanes.vector import lane
+
+SERIES_REACH = 0.17  # of the series for artanh
+NEGLIGIBLE_TAIL = 1e-20
+CONVERGED = 1e-13
 
 
 @outline
@@ -30,7 +31,7 @@ def log_peak(a: float, b: float) -> float:
 def _half_deviance(count: float, expected: float) -> float:
     """count·ln(count/expected) + expected − count."""
     v = (count - expected) / (count + expected)
-    if abs(v) < 0.17:
+    if abs(v) < SERIES_REACH:
         return v * (count - expected + count * v * v * lane(polynomial(cast(v * v, float64), ARTANH), 0))
     return count * log(count / expected) + expected - count
 
@@ -54,16 +55,21 @@ def below(a: float, b: float, x: float, rest: float) -> float:
     if mirrored:
         a, b, x, rest = b, a, rest, x
     tail = exp(log_peak(a, b) - fall(a, b, x, rest)) / a
-    if tail > 1e-20:  # Lentz's method
-        c, d, m, change = 1.0, 1.0 / (1.0 - (a + b) * x / (a + 1.0)), 0.0, 0.0
+    if tail > NEGLIGIBLE_TAIL:  # Lentz's method
+        c = 1.0
+        d = 1.0 / (1.0 - (a + b) * x / (a + 1.0))
+        m = 0.0
+        change = 0.0
         tail *= d
-        while abs(change - 1.0) > 1e-13:
+        while abs(change - 1.0) > CONVERGED:
             m += 1.0
             even = m * (b - m) * x / ((a + 2.0 * m - 1.0) * (a + 2.0 * m))
             odd = -(a + m) * (a + b + m) * x / ((a + 2.0 * m) * (a + 2.0 * m + 1.0))
-            c, d = 1.0 + even / c, 1.0 / (1.0 + even * d)
+            c = 1.0 + even / c
+            d = 1.0 / (1.0 + even * d)
             tail *= c * d
-            c, d = 1.0 + odd / c, 1.0 / (1.0 + odd * d)
+            c = 1.0 + odd / c
+            d = 1.0 / (1.0 + odd * d)
             change = c * d
             tail *= change
     return 1.0 - tail if mirrored else tail

@@ -5,13 +5,12 @@ the pair. The deviations x are float32, and all that is built from them is float
 """
 
 from math import sqrt
-from typing import Any
 
 from numba import float32, float64
 
-from ..lanes import Lanes, any_lane, cast, fma, inline, where
-from ..lanes.arithmetic import polynomial
+from ..lanes import Lanes, any_lane, cast, fma, inline, polynomial, where
 from ..lanes.elementary import log32
+from .generator import Generator
 
 CERTAIN = 2.0**100  # a shape so large that its draw equals it, to float64
 
@@ -27,12 +26,12 @@ def boosted(shape: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def log_boost(stream: Any, power_a: Lanes, power_b: Lanes) -> Lanes:
+def log_boost(stream: Generator, power_a: Lanes, power_b: Lanes) -> Lanes:
     return power_a * log32(stream.uniform32()) - power_b * log32(stream.uniform32())
 
 
 @inline
-def scale_of(d: Lanes) -> Lanes:
+def deviation_scale(d: Lanes) -> Lanes:
     return (1 / 3) / sqrt(cast(d, float32))
 
 
@@ -46,7 +45,8 @@ def odds(centre: Lanes, x_a: Lanes, x_b: Lanes) -> Lanes:
 @inline
 def doubtful(z_a: Lanes, z_b: Lanes, x_a: Lanes, x_b: Lanes, u: Lanes) -> Lanes:
     """Where a cheap bound cannot accept: −ln(acceptance) is at most z²x² / (12·min(1, 1 + x))."""
-    a, b = z_a * x_a, z_b * x_b
+    a = z_a * x_a
+    b = z_b * x_b
     return u * fma(min(min(x_a, x_b), 0.0), 12.0, 12.0) <= fma(a, a, b * b)
 
 
@@ -65,15 +65,18 @@ def rejected(z_a: Lanes, z_b: Lanes, x_a: Lanes, x_b: Lanes, u: Lanes) -> Lanes:
 
 
 @inline
-def gamma_deviations(stream: Any, scale_a: Lanes, scale_b: Lanes, wanted: Lanes) -> tuple[Lanes, Lanes]:
+def gamma_deviations(stream: Generator, scale_a: Lanes, scale_b: Lanes, wanted: Lanes) -> tuple[Lanes, Lanes]:
     """An accepted pair of x in each lane that wants one."""
     kept_a = kept_b = cast(0.0, float32)
     while any_lane(wanted):
         position = stream.position()
-        (z_a, z_b), u = stream.normal_pair32(), stream.uniform32()
+        (z_a, z_b) = stream.normal_pair32()
+        u = stream.uniform32()
         stream.rewind(~wanted, position)
-        x_a, x_b = z_a * scale_a, z_b * scale_b
-        kept_a, kept_b = where(wanted, x_a, kept_a), where(wanted, x_b, kept_b)
+        x_a = z_a * scale_a
+        x_b = z_b * scale_b
+        kept_a = where(wanted, x_a, kept_a)
+        kept_b = where(wanted, x_b, kept_b)
         wanted &= doubtful(z_a, z_b, x_a, x_b, u)
         if any_lane(wanted):
             wanted &= rejected(z_a, z_b, x_a, x_b, u)

@@ -1,14 +1,14 @@
-"""Random bits: xoshiro128++ (Blackman and Vigna 2021) in each lane."""
+"""Random bits, from xoshiro128++ (Blackman and Vigna 2021) in each lane, and the basic draws from them."""
 
 import hashlib
-from typing import Any
+from math import pi, sqrt
 
 import numpy as np
-from numba import uint32, uint64
+from numba import float32, float64, int32, uint32, uint64
 
-from ..lanes import Lanes, Part, PerRun, Prepared, cast, inline, where
-from ..lanes.binding import Setting
-from ..lanes.vector import lane_numbers
+from ..lanes import Lanes, bits_as, cast, fma, inline, lane_numbers, where
+from ..lanes.elementary import log32, sine_and_cosine32
+from ..parts import Part, PerRun, Prepared, Setting, Supplied
 
 GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
@@ -27,35 +27,77 @@ class Generator(Part, lanes=True):
 
     purpose: str = ""
 
-    low_key = high_key = Prepared()
-    a = b = c = d = PerRun(uint32)
+    low_key = Prepared(int)
+    high_key = Prepared(int)
+    a = PerRun(uint32)
+    b = PerRun(uint32)
+    c = PerRun(uint32)
+    d = PerRun(uint32)
 
-    def prepare(self, setting: Setting) -> dict[str, Any]:
+    def _prepare(self, setting: Setting) -> Supplied:
         digest = hashlib.sha256(f"{setting.seed:x} {self.purpose or setting.path}".encode()).digest()
         low_key, high_key = np.frombuffer(digest, "<i8", 2)
         return {"low_key": low_key, "high_key": high_key}
 
-    def seed_for_run(self, first_run: int) -> None:
+    def _seed(self, first_run: int) -> None:
         run = cast(lane_numbers(self.a), uint64) + first_run
-        low, high = _split_mix(self.low_key, run), _split_mix(self.high_key, run)
-        self.a, self.b, self.c, self.d = low, low >> 32, high, high >> 32
+        low = _split_mix(self.low_key, run)
+        high = _split_mix(self.high_key, run)
+        self.a = low
+        self.b = low >> 32
+        self.c = high
+        self.d = high >> 32
 
     def word(self) -> Lanes:
-        a, b, c, d, total = self.a, self.b, self.c ^ self.a, self.d ^ self.b, self.a + self.d
-        self.a, self.b, self.c, self.d = a ^ d, b ^ c, c ^ (b << 9), (d << 11) | (d >> 21)
+        """32 random bits."""
+        a = self.a
+        b = self.b
+        c = self.c ^ a
+        d = self.d ^ b
+        total = a + self.d
+        self.a = a ^ d
+        self.b = b ^ c
+        self.c = c ^ (b << 9)
+        self.d = (d << 11) | (d >> 21)
         return ((total << 7) | (total >> 25)) + a
 
-    def restart_from(self, other: Any) -> None:
-        self.a, self.b, self.c, self.d = other.word(), other.word(), other.word(), other.word()
+    def restart_from(self, other: "Generator") -> None:
+        """Become a new stream, seeded from the other."""
+        self.a = other.word()
+        self.b = other.word()
+        self.c = other.word()
+        self.d = other.word()
 
     def position(self) -> tuple[Lanes, ...]:
+        """What `rewind` takes."""
         return self.a, self.b, self.c, self.d
 
     def rewind(self, mask: Lanes, position: tuple[Lanes, ...]) -> None:
         """Undo draws in the lanes that did not need them, so that no run depends on its neighbours."""
-        self.a, self.b = where(mask, position[0], self.a), where(mask, position[1], self.b)
-        self.c, self.d = where(mask, position[2], self.c), where(mask, position[3], self.d)
+        self.a = where(mask, position[0], self.a)
+        self.b = where(mask, position[1], self.b)
+        self.c = where(mask, position[2], self.c)
+        self.d = where(mask, position[3], self.d)
 
     def everywhere(self) -> Lanes:
         """A mask that holds in every lane."""
         return self.a == self.a
+
+    def unit(self) -> Lanes:
+        """One word gives the high 32 bits. The half of the state that it does not read gives 21 more."""
+        fine = bits_as((self.b + self.c) >> 11, int32)
+        coarse = bits_as(self.word(), int32)
+        return fma(cast(coarse, float64), 2.0**-32, fma(cast(fine, float64), 2.0**-53, 0.5))
+
+    def uniform32(self) -> Lanes:
+        """On (0, 1], down to 2⁻³²."""
+        return fma(cast(bits_as(self.word() >> 1, int32), float32), 2.0**-31, 2.0**-32)
+
+    def normal_pair32(self) -> tuple[Lanes, Lanes]:
+        """Box and Muller's transform on one quadrant, with two random signs."""
+        radius = sqrt(-log32(self.uniform32()))
+        bits = self.word()
+        sine, cosine = sine_and_cosine32(cast(bits_as(bits, int32), float32) * (pi / 4 / 2.0**31))
+        first = bits_as(radius * (cosine + sine), uint32) ^ (bits << 31)
+        second = bits_as(radius * (cosine - sine), uint32) ^ ((bits >> 1) << 31)
+        return bits_as(first, float32), bits_as(second, float32)

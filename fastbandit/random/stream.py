@@ -1,17 +1,20 @@
 """What can be drawn from a run's stream."""
 
-from math import pi, sqrt
+from math import floor, inf, nan, sqrt
+from typing import ClassVar
 
-from numba import float32, float64, int32, int64, uint32, uint64
+from numba import float32, float64, int32, int64, uint64
 
-from ..lanes import Lanes, PerRun, Rows, any_lane, cast, exp, fma, inline, log, where
-from ..lanes.elementary import log32, sine_and_cosine32
-from ..lanes.methods import refuse
-from ..lanes.parts import PerBlock
-from ..lanes.vector import bits_as
-from .gamma import CERTAIN, boosted, gamma_deviations, log_boost, odds, scale_of
+from ..lanes import Lanes, Rows, any_lane, cast, exp, fma, inline, log, refuse, where
+from ..parts import PerBlock, PerRun
+from .gamma import CERTAIN, boosted, deviation_scale, gamma_deviations, log_boost, odds
 from .generator import Generator
 from .poisson import poisson
+
+MOST_COUNT = 2**31 - 1  # `integer` gives 32 bits
+TOTAL_TOLERANCE = 1e-6  # by which a user's total may miss the sum of the weights
+TIE_BITS = 40  # one word holds the number of ties above these bits, and the sum of the tied arms in them
+LARGEST_ODDS = 1e300
 
 
 @inline
@@ -28,9 +31,7 @@ class Stream(Generator, lanes=True):
     has_spare_normal = PerBlock(int64)
     spare_normal = PerRun(float32)
 
-    def for_users(self) -> "Stream":
-        from .checked import CheckedStream
-
+    def _for_users(self) -> "Stream":
         return CheckedStream(self.purpose)
 
     def uniform(self, low: Lanes = 0.0, high: Lanes = 1.0) -> Lanes:
@@ -46,11 +47,18 @@ class Stream(Generator, lanes=True):
         return where(self.unit() < probability, 1.0, 0.0)
 
     def normal(self, mean: Lanes = 0.0, sd: Lanes = 1.0) -> Lanes:
+        """Normals come in pairs, so every other call takes the one left over."""
         self.has_spare_normal ^= 1
         z = self.spare_normal
         if self.has_spare_normal:
             z, self.spare_normal = self.normal_pair32()
         return fma(cast(z, float64), sd, mean)
+
+    def student(self, freedom: Lanes) -> Lanes:
+        """Student's t, by Bailey's (1994) polar method: a normal pair's direction, its radius stretched."""
+        first, second = self.normal_pair32()
+        x = cast(fma(first, first, second * second), float64) / freedom
+        return first * sqrt(where(x < 1e-5, fma(x, 0.5, 1.0), (exp(x) - 1.0) / x))
 
     def exponential(self, mean: Lanes = 1.0) -> Lanes:
         return (0.0 - log(1.0 - self.unit())) * mean
@@ -67,7 +75,7 @@ class Stream(Generator, lanes=True):
     def beta(self, a: Lanes, b: Lanes) -> Lanes:
         ratio, exponent = self.gamma_ratio(a, b)
         if any_lane(exponent != 0.0):
-            ratio = min(ratio * exp(exponent), 1e300)
+            ratio = min(ratio * exp(exponent), LARGEST_ODDS)
         return ratio / (ratio + 1.0)
 
     def argmax(self, values: Rows) -> Lanes:
@@ -75,13 +83,16 @@ class Stream(Generator, lanes=True):
         return self.one_equal_to(values, largest(values))
 
     def one_equal_to(self, values: Rows, top: Lanes) -> Lanes:
-        tally = cast(0, uint64)  # the count of ties in the high bits, and the sum of their arms in the low 40
+        """Any arm whose value is `top`, with equal chances. A run draws only if it has a tie."""
+        packed = cast(0, uint64)
         for arm in range(len(values)):
-            tally += where(values[arm] == top, cast(arm + (1 << 40), uint64), 0)
-        choice, ties = cast(tally, int32), cast(tally >> 40, int32)
+            packed += where(values[arm] == top, cast(arm + (1 << TIE_BITS), uint64), 0)
+        choice = cast(packed, int32)
+        ties = cast(packed >> TIE_BITS, int32)
         if any_lane(ties != 1):
             position = self.position()
-            skip, passed = cast(self.integer(ties), float64), 0.0
+            skip = cast(self.integer(ties), float64)
+            passed = 0.0
             self.rewind(ties == 1, position)
             for arm in range(len(values)):
                 skip -= where(values[arm] == top, 1.0, 0.0)
@@ -92,7 +103,8 @@ class Stream(Generator, lanes=True):
     def weighted(self, weights: Rows, total: Lanes, even_share: float = 0.0) -> Lanes:
         """An arm in proportion to `weights`, which sum to `total`; or, that share of the time, any arm."""
         u = self.unit()
-        left, passed = (u - even_share) * total * (1.0 / (1.0 - even_share)), cast(0, int64)
+        left = (u - even_share) * total * (1.0 / (1.0 - even_share))
+        passed = cast(0, int64)
         for arm in range(len(weights) - 1):
             left -= weights[arm]
             passed += left >= 0.0
@@ -101,37 +113,71 @@ class Stream(Generator, lanes=True):
         any_arm = cast(min(u * (len(weights) / even_share), len(weights) - 1.0), int32)
         return where(u < even_share, any_arm, cast(passed, int32))
 
-    # The draws behind the others.
-
-    def unit(self) -> Lanes:
-        """One word gives the high 32 bits. The half of the state that it does not read gives 21 more."""
-        fine = bits_as((self.b + self.c) >> 11, int32)
-        coarse = bits_as(self.word(), int32)
-        return fma(cast(coarse, float64), 2.0**-32, fma(cast(fine, float64), 2.0**-53, 0.5))
-
-    def uniform32(self) -> Lanes:
-        """On (0, 1], down to 2⁻³²."""
-        return fma(cast(bits_as(self.word() >> 1, int32), float32), 2.0**-31, 2.0**-32)
-
-    def normal_pair32(self) -> tuple[Lanes, Lanes]:
-        """Box and Muller's transform on one quadrant, with two random signs."""
-        radius, bits = sqrt(-log32(self.uniform32())), self.word()
-        sine, cosine = sine_and_cosine32(cast(bits_as(bits, int32), float32) * (pi / 4 / 2.0**31))
-        first = bits_as(radius * (cosine + sine), uint32) ^ (bits << 31)
-        second = bits_as(radius * (cosine - sine), uint32) ^ ((bits >> 1) << 31)
-        return bits_as(first, float32), bits_as(second, float32)
-
     def gamma_ratio(self, a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
         """Gamma(a) / Gamma(b) as ratio·e^exponent, since shapes under 1 can take it out of range."""
-        shape_a, shape_b = cast(a, float64), cast(b, float64)
+        shape_a = cast(a, float64)
+        shape_b = cast(b, float64)
         if any_lane(~((shape_a > 0.0) & (shape_b > 0.0))):
             refuse("the shapes of a Gamma or Beta draw must be positive")
-        (d_a, power_a), (d_b, power_b) = boosted(shape_a), boosted(shape_b)
-        x_a, x_b = gamma_deviations(self, scale_of(d_a), scale_of(d_b), self.everywhere())
+        (d_a, power_a) = boosted(shape_a)
+        (d_b, power_b) = boosted(shape_b)
+        x_a, x_b = gamma_deviations(self, deviation_scale(d_a), deviation_scale(d_b), self.everywhere())
         ratio = odds(d_a / d_b, x_a, x_b)
-        exponent, small = ratio * 0.0, power_a + power_b > 0.0
+        exponent = ratio * 0.0
+        small = power_a + power_b > 0.0
         if any_lane(small):
             position = self.position()
             exponent = log_boost(self, power_a, power_b)
             self.rewind(~small, position)
         return ratio, exponent
+
+
+class CheckedStream(Stream, lanes=True):
+    """What users' code draws from. It makes the same draws, but checks its arguments first."""
+
+    # A refusal reaches the user as "method() needs ...", with the line that called it.
+    _needs: ClassVar[dict[str, str]] = {
+        "argmax": "values that are not NaN",
+        "bernoulli": "a probability that is not NaN",
+        "beta": "positive shapes",
+        "gamma": "a positive shape",
+        "integer": f"a whole count from 1 to {MOST_COUNT:,}",
+        "poisson": "a mean from 0 to 1e9",
+        "weighted": "finite weights, none negative or NaN and not all 0, that sum to `total` if it is given",
+    }
+
+    unchecked_bernoulli = Stream.bernoulli
+    unchecked_integer = Stream.integer
+    unchecked_weighted = Stream.weighted
+
+    def argmax(self, values: Rows) -> Lanes:
+        top = total = values[0]
+        for arm in range(1, len(values)):
+            top = max(values[arm], top)
+            total += values[arm]
+        if any_lane(total != total):  # from a NaN, or from infinities of both signs
+            for arm in range(len(values)):
+                if any_lane(values[arm] != values[arm]):
+                    refuse("argmax() of NaN")
+        return self.one_equal_to(values, top)
+
+    def bernoulli(self, probability: Lanes) -> Lanes:
+        if any_lane(probability != probability):
+            refuse("bernoulli() of NaN")
+        return self.unchecked_bernoulli(probability)
+
+    def integer(self, count: Lanes) -> Lanes:
+        size = cast(count, float64)
+        if any_lane(~((size >= 1.0) & (size <= MOST_COUNT) & (size == floor(size)))):
+            refuse("integer() of no count")
+        return self.unchecked_integer(count)
+
+    def weighted(self, weights: Rows, total: Lanes = nan, even_share: float = 0.0) -> Lanes:
+        own_total = least = cast(weights[0], float64)
+        for arm in range(1, len(weights)):
+            own_total += weights[arm]
+            least = min(weights[arm], least)
+        valid = (least >= 0.0) & (own_total > 0.0) & (own_total < inf)
+        if any_lane(~valid | (abs(own_total - total) > TOTAL_TOLERANCE * own_total)):
+            refuse("weighted() of no distribution")
+        return self.unchecked_weighted(weights, own_total, even_share)

@@ -30,7 +30,8 @@ def bernoulli_rows(means: Sequence[float], horizon: int, generator: random.Rando
 
 def thompson(rows: Iterable[Sequence[float]], arms: int, generator: random.Random) -> Play:
     """One run of Thompson sampling with a uniform prior, over rows of rewards that are 0 or 1."""
-    successes, failures = [0] * arms, [0] * arms
+    successes = [0] * arms
+    failures = [0] * arms
     for row in rows:
         draws = [generator.betavariate(1 + successes[arm], 1 + failures[arm]) for arm in range(arms)]
         arm = draws.index(max(draws))
@@ -43,10 +44,12 @@ def thompson(rows: Iterable[Sequence[float]], arms: int, generator: random.Rando
 
 def unbiased_steps(rewards: Iterable[float], alpha: float, initial: float) -> Iterator[Step]:
     """One trajectory of the unbiased constant step size."""
-    q, omega = initial, 0.0
+    q = initial
+    omega = 0.0
     for reward in rewards:
         next_omega = omega + alpha * (1 - omega)
         beta = alpha / next_omega
         estimate = q + beta * (reward - q)
         yield Step(q, omega, beta, reward, estimate)
-        q, omega = estimate, next_omega
+        q = estimate
+        omega = next_omega

@@ -1,22 +1,74 @@
 """What all plots share."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import io
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import ClassVar, NamedTuple, Protocol
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from .. import checks
-from ..precision import t95
-from .base import Result
+from ..engine import Statistics
+from ..studies import Facts, Study, t95
 
 LONGEST_LEGEND = 20
+MOST_MARKERS = 50  # a line with more points is drawn without them
+LETTERS_PER_INCH = 12
+HANDLE_LETTERS = 8  # the room that a legend's sample of a line takes
+LOG_RANGE = 30  # a sweep whose values span this ratio gets a logarithmic axis
 
 
-def as_text(label: Any) -> str:
+class Tables(Protocol):
+    """A result, as plots see it."""
+
+    @property
+    def study(self) -> Study[Facts]: ...
+
+    @property
+    def statistics(self) -> Sequence[Statistics]: ...
+
+    def summary(self) -> pd.DataFrame: ...
+
+    def curves(self) -> pd.DataFrame: ...
+
+    def runs(self) -> pd.DataFrame: ...
+
+
+class Traces(Tables, Protocol):
+    def trace(self, run: int = 0) -> pd.DataFrame: ...
+
+
+class Plots:
+    """Call it for an overview. Bands and whiskers are 95% intervals for the mean, unless labelled."""
+
+    swept_column: ClassVar[str]  # what `sweep` draws by default
+
+    def __init__(self, result: Tables) -> None:
+        self.result = result
+
+    def __call__(self) -> Figure:
+        raise NotImplementedError
+
+    def sweep(
+        self, parameter: str | Sequence[str], ax: Axes | None = None, *, column: str | None = None
+    ) -> Axes:
+        """A column of the summary against a grid's parameter.
+
+        Args:
+            parameter: Its name, or several names to share the axis.
+            ax: Where to draw. By default, in a new figure.
+            column: Any column of numbers. By default, the one that this kind of study is about.
+        """
+        names = [parameter] if isinstance(parameter, str) else list(parameter)
+        column = column or self.swept_column
+        return _draw_sweep(axes_or_new(ax), _swept_points(self.result, names, column), names, column)
+
+
+def as_text(label: object) -> str:
     """Matplotlib would read dollar signs as mathematics, and hide a label that starts with an underscore."""
     text = str(label).replace("$", r"\$")
     return f" {text}" if text.startswith("_") else text
@@ -26,15 +78,47 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(figsize=(7, 4.5), layout="constrained")[1]
 
 
-def stacked(count: int) -> tuple[Figure, list[Axes]]:
-    figure, grid = plt.subplots(
-        count, figsize=(7, 1 + 1.8 * count), sharex=True, squeeze=False, layout="constrained"
-    )
+def overview(
+    panels: Sequence[Callable[..., Axes]], shape: tuple[int, int], size: tuple[float, float]
+) -> Figure:
+    """A figure of single plots, which take `ax=`, under one legend."""
+    figure, grid = plt.subplots(*shape, figsize=size, layout="constrained")
+    for draw, ax in zip(panels, grid.flat, strict=True):
+        if legend := draw(ax=ax).get_legend():
+            legend.remove()
+    legend_above(figure)
+    return figure
+
+
+def stacked(result: Tables, table: pd.DataFrame, columns: Sequence[str], bands: Mapping[str, str]) -> Figure:
+    """A panel for each column against the step. `bands` gives the column of its sd, where it has one."""
+    size = (7, 1 + 1.8 * len(columns))
+    figure, grid = plt.subplots(len(columns), figsize=size, sharex=True, squeeze=False, layout="constrained")
     grid[-1, 0].set_xlabel("step")
-    return figure, list(grid[:, 0])
+    for column, ax in zip(columns, grid.flat, strict=True):
+        lines(ax, result, table, column, bands.get(column, ""), times=1)
+        finish(ax, legend=False, ylabel=as_text(f"{column} ± sd" if column in bands else column))
+    figure.align_ylabels()
+    legend_above(figure)
+    return figure
 
 
-def series(result: Result, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def as_png(drawn: Figure | Axes, dots_per_inch: int) -> bytes:
+    """The figure is closed afterwards."""
+    figure = drawn.figure
+    assert isinstance(figure, Figure)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=dots_per_inch)
+    plt.close(figure)
+    return image.getvalue()
+
+
+def as_shares(ax: Axes) -> None:
+    ax.set_ylim(0, 1.02)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def series(result: Tables, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each case's label and rows."""
     if not (keys := list(result.study.cases[0].labels)):
         yield "", table
@@ -57,51 +141,67 @@ def legend_above(figure: Figure) -> None:
     """One legend for all panels, from the first, in as many columns as fit."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if 0 < len(labels) <= LONGEST_LEGEND:
-        columns = max(int(12 * figure.get_figwidth() / (max(map(len, labels)) + 8)), 1)
+        columns = max(
+            int(LETTERS_PER_INCH * figure.get_figwidth() / (max(map(len, labels)) + HANDLE_LETTERS)), 1
+        )
         figure.legend(
             handles, labels, loc="outside upper center", ncols=columns, frameon=False, fontsize="small"
         )
 
 
 def lines(
-    ax: Axes, result: Result, table: pd.DataFrame, column: str, band: str = "", times: float | None = None
+    ax: Axes, result: Tables, table: pd.DataFrame, column: str, band: str = "", times: float | None = None
 ) -> None:
     """A line for each case, within ± `times` the column `band`: by default, a 95% interval."""
-    for (label, rows), outcome in zip(series(result, table), result.outcomes, strict=True):
-        steps, values = rows["step"].to_numpy(), rows[column].to_numpy()
-        [line] = ax.plot(steps, values, label=label, linewidth=1.3, marker="." if len(rows) <= 50 else "")
+    for (label, rows), statistics in zip(series(result, table), result.statistics, strict=True):
+        steps = rows["step"].to_numpy()
+        values = rows[column].to_numpy()
+        [line] = ax.plot(
+            steps, values, label=label, linewidth=1.3, marker="." if len(rows) <= MOST_MARKERS else ""
+        )
         if band:
-            half = np.nan_to_num((times or t95(outcome.runs)) * rows[band].to_numpy())
+            half = np.nan_to_num((times or t95(statistics.runs)) * rows[band].to_numpy())
             ax.fill_between(
                 steps, values - half, values + half, color=line.get_color(), alpha=0.2, linewidth=0
             )
 
 
-def sweep(ax: Axes, result: Result, parameter: str | Sequence[str], column: str) -> Axes:
-    """A line for each environment, family and setting of the other parameters."""
-    names, summary = [parameter] if isinstance(parameter, str) else list(parameter), result.summary()
+class _Point(NamedTuple):
+    place: float | str
+    value: float
+    half_interval: float
+
+
+def _swept_points(result: Tables, names: list[str], column: str) -> dict[str, list[_Point]]:
+    """A line for each environment, family and setting of the other parameters, by its label."""
+    summary = result.summary()
     checks.choice("column", column, *summary.select_dtypes("number"))
-    groups: dict[str, list[tuple[Any, float, float]]] = {}
-    for case, outcome, (_, row) in zip(result.study.cases, result.outcomes, summary.iterrows(), strict=True):
-        others = dict(case.facts.get("parameters", {}))
-        if swept := next((name for name in names if name in others), None):
-            point = others.pop(swept), row[column], t95(outcome.runs) * row.get(f"{column}_se", 0)
-            words = [
-                case.labels.get("environment"),
-                case.facts["family"],
-                *(f"{k}={x}" for k, x in others.items()),
-            ]
-            label = ", ".join(str(word) for word in words if word is not None) + f" by {swept}" * (
-                len(names) > 1
-            )
-            groups.setdefault(as_text(label), []).append(point)
-    if not groups:
-        raise ValueError(f"no grid in this study has the parameter {checks.brief(parameter)}")
-    places = [x for points in groups.values() for x, _, _ in points]
-    numeric = not any(isinstance(x, str) for x in places)
-    for label, points in groups.items():
-        x, y, half = zip(*(sorted(points) if numeric else points), strict=True)
-        ax.errorbar(x if numeric else list(map(as_text, x)), y, half, marker=".", linewidth=1.3, label=label)
-    if numeric and 0 < 30 * min(places) <= max(places):
-        ax.set_xscale("log", base=2 if (np.log2(places) % 1 == 0).all() else 10)
+    points: dict[str, list[_Point]] = {}
+    for case, statistics, (_, row) in zip(
+        result.study.cases, result.statistics, summary.iterrows(), strict=True
+    ):
+        others = dict(case.facts.parameters)
+        swept = next((name for name in names if name in others), None)
+        if swept is None:
+            continue
+        point = _Point(others.pop(swept), row[column], t95(statistics.runs) * row.get(f"{column}_se", 0))
+        words = [case.labels.get("environment"), case.facts.family]
+        words += [f"{name}={value}" for name, value in others.items()]
+        label = ", ".join(str(word) for word in words if word is not None)
+        points.setdefault(f"{label} by {swept}" if len(names) > 1 else label, []).append(point)
+    if not points:
+        raise ValueError(f"no grid in this study has the parameter {' or '.join(map(checks.brief, names))}")
+    return points
+
+
+def _draw_sweep(ax: Axes, points: dict[str, list[_Point]], names: list[str], column: str) -> Axes:
+    places = [point.place for line in points.values() for point in line]
+    numbers = [place for place in places if not isinstance(place, str)]
+    numeric = len(numbers) == len(places)
+    for label, line in points.items():
+        x, y, half = zip(*(sorted(line) if numeric else line), strict=True)
+        shown = x if numeric else list(map(as_text, x))
+        ax.errorbar(shown, y, half, marker=".", linewidth=1.3, label=as_text(label))
+    if numeric and 0 < LOG_RANGE * min(numbers) <= max(numbers):
+        ax.set_xscale("log", base=2 if (np.log2(numbers) % 1 == 0).all() else 10)
     return finish(ax, xlabel=as_text(", ".join(names)), ylabel=as_text(column))

@@ -1,53 +1,38 @@
 """A result as one self-contained HTML page."""
 
 import base64
-import io
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from importlib.resources import files
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 import pandas as pd
-from matplotlib.pyplot import close
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from .bandit import BanditResult
-from .base import Result
+from .drawing import as_png
 
 MOST_ROWS = 1000  # of a table
+DOTS_PER_INCH = 110
 
 
-def report(result: Result, baseline: Any = None) -> str:
-    """Policies are compared with `baseline`, by default the first. The template escapes all text."""
-    study, tables = result.study, {"Summary": result.summary()}
-    if isinstance(result, BanditResult) and tables["Summary"]["policy"].nunique() > 1:
-        baseline = study.cases[0].labels["policy"] if baseline is None else baseline
-        tables[f"Regret minus that of {baseline}, paired run by run, with a 95% interval"] = result.compare(
-            baseline
-        )
-    if hasattr(result, "arms"):
-        tables["Arms"] = result.arms()
-    facts = {"verb": result.kind, "looks" if result.kind == "trial" else "horizon": f"{study.horizon:,}"}
-    facts |= {
-        "runs": f"{study.runs:,}",
-        "seed": str(study.seed),
-        "method": result.method,
-        "version": result.version,
-    }
-    cases = pd.DataFrame(
-        {**case.labels, "plays": case.facts.get("environment", ""), "as": case.facts["call"]}
-        for case in study.cases
+class Page(NamedTuple):
+    title: str | None
+    settings: dict[str, str]
+    note: str
+    tables: dict[str, pd.DataFrame]  # by their headings
+    figures: Sequence[Callable[[], Figure | Axes]]  # which are drawn one at a time
+
+
+def render(page: Page) -> bytes:
+    """The template escapes all text."""
+    source = files(__package__).joinpath("report.html").read_text("utf-8")
+    text = jinja2.Template(source, autoescape=True).render(
+        heading="fastbandit report" if page.title is None else page.title,
+        facts=page.settings,
+        note=page.note,
+        tables=page.tables,
+        most=MOST_ROWS,
+        figures=(base64.b64encode(as_png(draw(), DOTS_PER_INCH)).decode() for draw in page.figures),
     )
-    template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)
-    tables = {"Specification": cases, **tables}
-    return template.render(
-        facts=facts, note=result.note, tables=tables, most=MOST_ROWS, figures=_figures(result)
-    )
-
-
-def _figures(result: Any) -> Iterator[str]:
-    swept = dict.fromkeys(name for case in result.study.cases for name in case.facts.get("parameters", ()))
-    for name in [None, *swept]:
-        figure, image = result.plot() if name is None else result.plot.sweep(name).figure, io.BytesIO()
-        figure.savefig(image, format="png", dpi=110)
-        close(figure)
-        yield base64.b64encode(image.getvalue()).decode()
+    return text.encode()

@@ -1,1 +1,1 @@
-"""Saved results and checkpoints: one .npz file of arrays and JSON, described in docs/saving.md."""
+"""Saved results and checkpoints: one .npz file of arrays and JSON, described in docs/large-studies.md."""

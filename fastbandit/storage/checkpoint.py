@@ -1,38 +1,45 @@
 """A file that a running study keeps up to date, and goes on from."""
 
+import dataclasses
 import glob
 import json
 import time
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from ..engine.outcomes import Outcomes
-from ..engine.study import Study
+from ..studies import Facts, Standing, Study
+from ..studies.playing import SoFar
+from ..studies.study import F
 from ..version import __version__
-from .archive import Saved, checked_path, read, specification, write
+from .archive import Arrays, read, specification, write
+from .paths import checked_path
+from .recipes import Json
 
 INTERVAL = 3.0  # seconds
 SHARE = 0.02  # of the time, at most, that writing may take
 
 
 class Checkpoint:
-    """As a context, it saves what is finished on the way out, even after an error or Ctrl-C."""
-
-    def __init__(self, path: Any, kind: str) -> None:
+    def __init__(self, path: object, kind: str, seeded: bool = True) -> None:
+        """Unless the user `seeded` the study, it takes the stored seed."""
         self.path = checked_path("checkpoint", path)
         self.kind = kind
+        self.seeded = seeded
         self.due = 0.0
-        self.unsaved: tuple[Study, Callable[[], Outcomes]] | None = None
+        self.unsaved: tuple[Study[Facts], Callable[[], SoFar]] | None = None
 
-    def resume(self, start: Saved, seeded: bool) -> Saved:
-        """The study as it stood, and its finished work. Without a seed, it takes the stored one."""
+    def resume(self, start: Standing[F]) -> Standing[F]:
+        """The study as it stood, and its finished work."""
         if not self.path.exists():
             return start
-        saved, study = read(self.path), start.study
-        study = study._replace(seed=study.seed if seeded else saved.study.seed)
-        study = study._replace(runs=saved.study.runs if study.cap and saved.study.cap else study.runs)
+        saved = read(self.path, {})
+        study = start.study
+        if not self.seeded:
+            study = dataclasses.replace(study, seed=saved.study.seed)
+        if study.cap and saved.study.cap:  # it had reached this round
+            study = dataclasses.replace(study, runs=saved.study.runs)
         if difference := _difference(specification(self.kind, study), specification(saved.kind, saved.study)):
             problem = f"{self.path} is the checkpoint of another study, which differs in its {difference}"
             if saved.version != __version__:
@@ -40,16 +47,30 @@ class Checkpoint:
             raise ValueError(problem)
         for leftover in self.path.parent.glob(f".{glob.escape(self.path.name)}.*.partial"):
             leftover.unlink(missing_ok=True)  # from a process that was killed as it wrote
-        return (saved if any(saved.outcomes) else start)._replace(study=study)
+        further = saved if any(saved.statistics) else start
+        return Standing(self.kind, study, further.statistics, further.version)
 
-    def save(self, study: Study, outcomes: Outcomes) -> None:
+    @contextmanager
+    def keeping(self, study: Study[Facts], statistics: SoFar) -> Iterator[None]:
+        """What is finished is saved on the way out, even after an error or Ctrl-C."""
+        if not self.path.exists():
+            self._save(study, statistics)  # keeps the seed, and shows at once whether the path can be written
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError):  # the first error is the one to report
+                self._catch_up()
+            raise
+        self._catch_up()
+
+    def _save(self, study: Study[Facts], statistics: SoFar) -> None:
         started = time.monotonic()
-        write(self.path, Saved(self.kind, study, outcomes))
+        write(self.path, Standing(self.kind, study, statistics))
         self.unsaved = None
         self.due = time.monotonic() + max(INTERVAL, (time.monotonic() - started) / SHARE)
 
-    def advanced(self, study: Study, outcomes: Callable[[], Outcomes]) -> None:
-        self.unsaved = study, outcomes
+    def advanced(self, study: Study[Facts], statistics: Callable[[], SoFar]) -> None:
+        self.unsaved = study, statistics
         self.waiting()
 
     def waiting(self) -> None:
@@ -58,22 +79,13 @@ class Checkpoint:
 
     def _catch_up(self) -> None:
         if self.unsaved:
-            study, outcomes = self.unsaved
-            self.save(study, outcomes())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        try:
-            self._catch_up()
-        except OSError:
-            if not error:  # else that is the one to report
-                raise
+            study, statistics = self.unsaved
+            self._save(study, statistics())
 
 
-def _difference(ours: tuple[Any, Any], theirs: tuple[Any, Any]) -> str | None:
-    (header, arrays), (other, other_arrays) = ours, theirs
+def _difference(ours: tuple[Json, Arrays], theirs: tuple[Json, Arrays]) -> str | None:
+    header, arrays = ours
+    other, other_arrays = theirs
     for key in header:
         if key != "cases" and header[key] != other[key]:
             return key
@@ -85,6 +97,6 @@ def _difference(ours: tuple[Any, Any], theirs: tuple[Any, Any]) -> str | None:
     return None
 
 
-def _calls(header: dict[str, Any]) -> str:
+def _calls(header: Json) -> str:
     """The facts are left out: they follow from the rest, and a later version may keep more of them."""
     return json.dumps([(case["labels"], case["process"]) for case in header["cases"]])

@@ -2,15 +2,18 @@
 
 import inspect
 import sys
-from collections.abc import Iterator, Mapping
-from functools import reduce
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from types import FunctionType
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .. import checks
-from ..lanes import Part
-from ..lanes.users import is_users
+from ..parts import Part, is_users
+
+CONSTRUCTORS = ("random", "schedule")  # the class methods that a file may call
+
+Json: TypeAlias = Any  # whatever a file holds, which is checked as it is used
 
 
 class Encoder:
@@ -20,7 +23,7 @@ class Encoder:
         self.arrays: dict[str, np.ndarray] = {}
         self._names: dict[int, str] = {}
 
-    def encode(self, value: Any) -> Any:
+    def encode(self, value: object) -> Json:
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, checks.DefaultNumber):  # a file states every value, since defaults can change
@@ -32,11 +35,9 @@ class Encoder:
             self.arrays[name] = value
             return {"array": name}
         if isinstance(value, Part):
-            method, arguments = value.recipe()
-            return {
-                "call": _name_of(type(value)) + method,
-                "with": {k: self.encode(x) for k, x in arguments.items()},
-            }
+            arguments, constructor = value._recipe()
+            call = f"{_name_of(type(value))}.{constructor}" if constructor else _name_of(type(value))
+            return {"call": call, "with": {name: self.encode(item) for name, item in arguments.items()}}
         if isinstance(value, Mapping):
             return {"dict": [[self.encode(key), self.encode(item)] for key, item in value.items()]}
         if isinstance(value, list | tuple | range):
@@ -45,11 +46,11 @@ class Encoder:
         return {"function": _name_of(value)} if inspect.isfunction(value) else str(value)
 
 
-def _name_of(thing: Any) -> str:
+def _name_of(thing: type | FunctionType) -> str:
     return f"{thing.__module__}:{thing.__qualname__}" if is_users(thing) else thing.__qualname__
 
 
-def decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+def decode(value: Json, arrays: Mapping[str, np.ndarray]) -> Json:
     if isinstance(value, list):
         return [decode(item, arrays) for item in value]
     match value:
@@ -62,22 +63,28 @@ def decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         case {"call": name, "with": arguments}:
             return _constructor(name)(**{key: decode(item, arrays) for key, item in arguments.items()})
         case {"function": name}:
-            module, _, path = name.partition(":")
-            function = reduce(
-                lambda owner, part: getattr(owner, part, None), path.split("."), sys.modules.get(module)
-            )
-            if not inspect.isfunction(function):
-                raise _missing(name)
-            return function
+            return _function(name)
     return value
 
 
-def _constructor(name: str) -> Any:
+def _function(name: str) -> FunctionType:
+    module, _, path = name.partition(":")
+    found: object = sys.modules.get(module)
+    for attribute in path.split("."):
+        found = getattr(found, attribute, None)
+    if not isinstance(found, FunctionType):
+        raise _missing(name)
+    return found
+
+
+def _constructor(name: str) -> Callable[..., Part]:
     """Only parts that are already defined: a file never makes anything be imported or run."""
     for cls in reversed(list(_subclasses(Part))):  # a class that was defined again comes first
-        for method in "", ".random", ".schedule":
-            if name == _name_of(cls) + method:
-                return getattr(cls, method[1:]) if method else cls
+        if name == _name_of(cls):
+            return cls
+        for constructor in CONSTRUCTORS:
+            if name == f"{_name_of(cls)}.{constructor}":
+                return getattr(cls, constructor)
     raise _missing(name)
 
 

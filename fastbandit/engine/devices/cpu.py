@@ -1,0 +1,128 @@
+"""Playing a chunk on this machine's processor, in calls short enough to be interrupted."""
+
+import time
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from ...lanes.compiler.helpers import has_avx512
+from ...lanes.compiler.interpreter import on_pause
+from ...lanes.compiler.layout import WORD, Target, view_type
+from ..compiling import kernel_for
+from ..jobs import Delivery, Job, Report, Request, Stretch
+from ..kernel import WINDOW
+from ..moments import SLOTS
+from ..schema import Schema, as_slice
+
+CALL_SECONDS = 0.05
+MOST_GROWTH = 8  # of the steps, from one call to the next
+# The steps of the first call, times the arms. Users' code may be far slower than the library's.
+FIRST_CALL = 2**16
+USERS_FIRST_CALL = 2**10
+LONG_RUN = 2**27  # in work
+LINE_WORDS = 8  # in a cache line
+
+
+@cache
+def native_width() -> int:
+    """Two vectors of float32 in flight hide each other's latency."""
+    return 32 if has_avx512() else 16
+
+
+def width_for(job: Job, runs: int) -> int:
+    """Idle lanes cost as much as busy ones, so a long run or two repay compiling a scalar kernel."""
+    if job.structure.prints:  # idle lanes would print too
+        return 1
+    return 1 if runs <= 2 and job.work > LONG_RUN else native_width()
+
+
+def _aligned(count: int, dtype: type) -> np.ndarray:
+    """Starting on a cache line."""
+    space: np.ndarray = np.empty(count + LINE_WORDS, dtype)
+    address, _ = space.__array_interface__["data"]
+    start = -address // WORD % LINE_WORDS
+    return space[start : start + count]
+
+
+class Pace:
+    """How many steps to take in one call. It follows the clock, and changes no result."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def took(self, steps: int, seconds: float) -> None:
+        self.steps = max(1, int(steps * min(CALL_SECONDS / seconds, MOST_GROWTH)))
+
+
+class CpuPlayer:
+    """Threads may share it."""
+
+    def __init__(self, job: Job, runs: int) -> None:
+        self.job = job
+        self.view = view_type(job.structure, Target(width_for(job, runs)))
+        self.stretch = job.chunk
+        self.pitch = max(self.view.width, SLOTS)
+        self.pace = Pace(1 + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // job.arms)
+
+    @cached_property
+    def kernel(self) -> Callable[..., int]:
+        return kernel_for(self.view)
+
+    def compile(self) -> None:
+        kernel_for(self.view)
+
+    def bytes_in_use(self) -> int:
+        job = self.job
+        return WORD * (
+            self.view.words(job.arms, job.array_cells)
+            + job.schema.final_cells * self.pitch
+            + job.schema.cells * (2 * SLOTS + 6)
+        )
+
+    def play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
+        job = self.job
+        kernel = self.kernel
+        keep, places = _rows_to_keep(job.schema, stretch, requests)
+        rows = sum(place.stop - place.start for place in places)
+        first_kept = int((keep >= 0).argmax())
+        summed = 0 if job.detailed else job.schema.cells
+        cursor = np.zeros(3, np.int64)
+        state = _aligned(self.view.words(job.arms, job.array_cells), np.int64)
+        frames = _aligned((WINDOW * len(job.schema.curves) + job.schema.final_cells) * self.pitch, np.float64)
+        sums = _aligned(summed * 2 * SLOTS, np.float64)
+        moments = np.empty(2 * summed)
+        kept = np.empty(rows * stretch.runs)
+        done = 0
+        while cursor[0] < stretch.runs:
+            budget = self.pace.steps
+            started = time.perf_counter()
+            arrays = job.constants, job.marks, keep, cursor, state, frames, sums, moments, kept
+            with on_pause(partial(report, 0)):
+                left = kernel(*arrays, job.arms, len(job.schema.curves), first_kept, *stretch, budget)
+            if left <= 0:
+                self.pace.took(budget - left, time.perf_counter() - started)
+            run, step, _ = cursor.tolist()
+            steps = run * job.horizon + step * min(self.view.width, stretch.runs - run)
+            report(steps - done)
+            done = steps
+        table = kept.reshape(rows, stretch.runs)
+        values = [
+            table[place, : request.runs_in(stretch)] for place, request in zip(places, requests, strict=True)
+        ]
+        return Delivery([(stretch, moments.reshape(2, -1))], values)
+
+
+def _rows_to_keep(
+    schema: Schema, stretch: Stretch, requests: list[Request]
+) -> tuple[np.ndarray, list[slice]]:
+    """Give a row to each cell that is wanted: each cell's row or −1, and each request's rows."""
+    keep = np.full(schema.cells, -1, np.int64)
+    places = []
+    start = 0
+    for request in requests:
+        cells = request.cells if request.runs_in(stretch) else range(0)
+        keep[as_slice(cells)] = np.arange(start, start + len(cells))
+        places.append(slice(start, start + len(cells)))
+        start += len(cells)
+    return keep, places

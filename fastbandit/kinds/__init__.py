@@ -1,0 +1,14 @@
+"""The kinds of study. Each has a package with its verb, process, result, plots and commands.
+
+To add one, write its package and name it in this file.
+"""
+
+from . import bandit, evolution, tracking, trials
+from .bandit import simulate
+from .evolution import evolve
+from .tracking import track
+from .trials import Design, calibrate, trial
+
+KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND)
+
+__all__ = ["Design", "calibrate", "evolve", "simulate", "track", "trial"]

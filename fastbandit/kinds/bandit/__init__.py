@@ -1,0 +1,7 @@
+"""Policies playing environments, judged by their regret."""
+
+from ...results import Kind
+from .result import BanditResult
+from .verb import simulate
+
+KIND = Kind(BanditResult, f"{__name__}.command")

@@ -1,0 +1,148 @@
+"""Bandit studies in the command: on simulated arms, on a user's file, and in study files."""
+
+import inspect
+from functools import partial
+from pathlib import Path
+
+import click
+
+from ... import checks
+from ...environments import Environment, Table
+from ...parts import Part
+from ...policies import POLICIES, RULES, Batched
+from ...terminal import options
+from ...terminal.entries import named_entry
+from ...terminal.output import print_notes
+from ...terminal.parsing import READERS, Keys, Typed, call, parse_numbers, parse_part, take_family, typed
+from ...terminal.verbs import Verb, carry_out
+from .verb import simulate
+
+TEN_ADS = {
+    f"Ad {number}": mean
+    for number, mean in enumerate([0.17, 0.13, 0.07, 0.12, 0.27, 0.01, 0.11, 0.21, 0.10, 0.05], 1)
+}
+HORIZON = 10_000
+MOST_NAMES = 20  # of arms, in what `replay` prints
+READER_OPTIONS = (
+    *("reward", "successes", "trials", "propensity", "segment", "resample"),
+    *("empty", "header", "decimal", "sep", "encoding", "sheet", "skip_lines"),
+)
+
+
+def _policy(cls: type[Part], keys: Keys) -> Part:
+    arguments = dict(keys)
+    is_late = "batch" in arguments or "delay" in arguments
+    size = arguments.pop("batch", 1)
+    delay = arguments.pop("delay", 0)
+    if isinstance(arguments.get("step"), str):
+        arguments["step"] = parse_part(arguments["step"], RULES, "rule")
+    policy: Typed = call(cls, **arguments)
+    return Batched(policy, size, delay) if is_late else policy
+
+
+VERB = Verb(
+    simulate,
+    tables=("summary", "curves", "runs", "arms", "trace"),
+    files=("summary.csv", "curves.csv", "runs.csv", "arms.csv", "overview.png", "regret.png", "arms.png"),
+    key="policies",
+    read_entry=partial(
+        named_entry, what="policy", classes=POLICIES, make=_policy, more_keys=("batch", "delay")
+    ),
+    settings=("horizon", "record", "precision", "method"),
+    default_entries=("thompson",),
+)
+
+policy_options = options.together(
+    click.option(
+        "--policy",
+        "policies",
+        multiple=True,
+        metavar="NAME[:KEY=VALUE,...]",
+        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  [default: thompson]",
+    ),
+    click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
+    click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
+    click.option("--method", type=click.Choice(["auto", "step", "leap"]), help="[default: auto]"),
+)
+simulated_arms_options = options.together(
+    click.option("--means", help="Such as 0.1,0.2 or red=0.1,blue=0.2.  [default: ten ads]"),
+    click.option("--random", type=int, metavar="ARMS", help="Draw this many means afresh for each run."),
+    options.family("bernoulli"),
+    policy_options,
+)
+# Those of them that say what is studied, by the names under which they arrive.
+DESCRIBING_OPTIONS = {
+    **{name: f"--{name}" for name in ("means", "random", "family", "sd", "drift", "batch", "delay")},
+    "policies": "--policy",
+}
+
+
+def play_simulated_arms(given: Keys) -> None:
+    """What `fastbandit run` does without a study file."""
+    family, arguments = take_family(given, "bernoulli")
+    means = given.pop("means", None)
+    arms = given.pop("random", None)
+    if arms is None:
+        environment = family(TEN_ADS if means is None else parse_numbers("--means", means), **arguments)
+    elif means is None:
+        environment = family.random(arms, **arguments)
+    else:
+        raise ValueError("--random takes the place of --means: give one of them")
+    _play(environment, {"horizon": HORIZON} | given)
+
+
+def _play(environment: Environment, given: Keys) -> None:
+    policies = [parse_part(text, POLICIES, "policy") for text in given.pop("policies", VERB.default_entries)]
+    size = given.pop("batch", 1)
+    delay = given.pop("delay", 0)
+    if size != 1 or delay != 0:
+        policies = [Batched(policy, size, delay) for policy in policies]
+    carry_out(VERB, environment, policies, given)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--arm", "arms", multiple=True, help="A table's column to take as an arm; else the column of arms."
+)
+@click.option("--reward", help="The file is a log of pulls, with rewards in this column.")
+@click.option("--successes", help="The file holds totals, with successes in this column.")
+@click.option("--trials", help="And trials in this one.")
+@click.option("--propensity", help="A log's column with the chance that each row's arm had, or false.")
+@click.option(
+    "--segment", multiple=True, help="A log's column on which the choice of arm depended. Repeat it."
+)
+@click.option("--resample", is_flag=True, default=None, help="Draw a table's rows with replacement.")
+@options.reading
+@policy_options
+@options.study(f"a table's rows, else {HORIZON}")
+def replay(file: Path, arms: tuple[str, ...], **given: Typed) -> None:
+    """Play policies on your FILE: a table with a column for each arm, a log of pulls, or totals."""
+    given = typed(given)
+    environment = _read(file, arms, {name: given.pop(name) for name in READER_OPTIONS if name in given})
+    _play(environment, given if isinstance(environment, Table) else {"horizon": HORIZON} | given)
+    names = ", ".join(map(checks.brief, environment.names[:MOST_NAMES]))
+    print_notes(f"{environment.arms:,} arms: {names}{', ...' if environment.arms > MOST_NAMES else ''}")
+
+
+def _read(file: Path, arms: tuple[str, ...], keys: Keys) -> Environment:
+    """The columns that are named say what kind of file it is."""
+    if keys.get("propensity", "").casefold() == "false":
+        keys["propensity"] = False
+    columns = keys.keys() & {"reward", "successes", "trials"}
+    if not columns:
+        reader = "table"
+        keys["arms"] = arms or None
+    elif len(arms) == 1 and columns in ({"reward"}, {"successes", "trials"}):
+        reader = "log" if "reward" in columns else "counts"
+        keys["arm"] = arms[0]
+    else:
+        raise ValueError(
+            "a log needs one --arm and --reward; totals need one --arm, --successes and --trials"
+        )
+    if unsuited := sorted(keys.keys() - inspect.signature(READERS[reader]).parameters.keys()):
+        raise ValueError(f"--{unsuited[0]} does not apply to a file of this kind ({reader})")
+    return READERS[reader](file, **keys)
+
+
+COMMANDS = (replay,)

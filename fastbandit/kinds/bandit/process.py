@@ -1,0 +1,64 @@
+"""A policy playing an environment."""
+
+from numba import int32
+
+from ...engine import Process
+from ...environments import Environment, setting_in
+from ...lanes import Lanes, add_at, where
+from ...parts import Curve, PerArm, PerRun, Setting, Supplied, Tally, Total
+from ...policies import Policy, checked_arm
+from .shortcuts.choice import with_shortcuts
+
+
+class Bandit(Process, lanes=True):
+    environment: Environment
+    policy: Policy
+
+    regret = PerRun(float)
+    total_reward = PerRun(float)
+    total_optimal = PerRun(float)  # the pulls of a best arm
+    recent_reward = PerRun(float)
+    recent_optimal = PerRun(float)
+    pulls = PerArm(int)
+    rewards = PerArm(float)
+    arm = PerRun(int32)
+    reward = PerRun(float)
+
+    _outputs = (
+        Curve("regret", quantiles=True),
+        Curve("recent_reward", restarts=True),
+        Curve("recent_optimal", restarts=True),
+        Curve("arm", detail=True),
+        Curve("reward", detail=True),
+        Total("regret"),
+        Total("total_reward"),
+        Total("total_optimal"),
+        Tally("pulls"),
+        Tally("rewards", detail=True),
+    )
+
+    def setting(self, horizon: int, seed: int) -> Setting:
+        return setting_in(self.environment, horizon, seed)
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        return super()._prepare(setting) | {"policy": with_shortcuts(self.policy, self.environment, setting)}
+
+    def step(self, step: int) -> None:
+        arm = checked_arm(self.policy, self.policy.choose(step))
+        reward, _, regret, optimal = self.environment._outcome(arm, step)
+        self.policy.learn(arm, reward)
+        self.count(regret, reward, where(optimal, 1.0, 0.0))
+        add_at(self.pulls, arm, 1)
+        if self.detailed:
+            self.arm = arm
+            self.reward = reward
+            add_at(self.rewards, arm, reward)
+
+    def count(self, regret: Lanes, reward: Lanes, optimal: Lanes) -> None:
+        self.regret += regret
+        self.total_reward += reward
+        self.recent_reward += reward
+        self.recent_optimal += optimal
+
+    def observe(self) -> None:
+        self.total_optimal += self.recent_optimal

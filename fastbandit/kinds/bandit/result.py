@@ -1,0 +1,175 @@
+"""The tables of a bandit study."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ... import checks
+from ...engine import Statistics, Stretch
+from ...engine.statistics import quantiles
+from ...parts import Part
+from ...results import Piece, Result, as_index, means_of
+from ...studies import Measure, t95
+from ...studies.playing import tally_cells
+from .facts import BanditFacts
+
+if TYPE_CHECKING:
+    from .plots import BanditPlots
+
+QUANTILE_COLUMNS = ("regret_q05", "regret_q50", "regret_q95")
+
+
+class BanditResult(Result[BanditFacts]):
+    """What `simulate` returns. Every table is a plain DataFrame, in the order that policies were given."""
+
+    kind = "simulate"
+    facts = BanditFacts
+    measure = Measure("regret")
+
+    @property
+    def method(self) -> str:
+        return "leap" if any(case.facts.leaps for case in self.study.cases) else "step"
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each policy, at the horizon."""
+        return self._summary_table(self._summary)
+
+    def _summary(self, facts: BanditFacts, statistics: Statistics) -> Piece:
+        totals = statistics.totals
+        return {
+            "runs": statistics.runs,
+            **means_of(totals, "regret"),
+            **dict(zip(QUANTILE_COLUMNS, quantiles(statistics.per_run["regret"].copy()), strict=True)),
+            **means_of(totals, "total_reward"),
+            "reward": totals["total_reward"].mean / self.horizon,
+            "optimal": totals["total_optimal"].mean / self.horizon,
+        }
+
+    def curves(self) -> pd.DataFrame:
+        """A row for each policy and recorded step. `reward` and `optimal` average since the last one."""
+        return self._curves_table(self._curves)
+
+    def _curves(self, statistics: Statistics) -> dict[str, np.ndarray]:
+        reward = statistics.curves["recent_reward"]
+        optimal = statistics.curves["recent_optimal"]
+        steps = np.diff(self.study.marks, prepend=0)
+        return {
+            **means_of(statistics.curves, "regret"),
+            **dict(zip(QUANTILE_COLUMNS, statistics.quantiles, strict=True)),
+            "reward": reward.mean / steps,
+            "reward_se": reward.se / steps,
+            "optimal": optimal.mean / steps,
+            "optimal_se": optimal.se / steps,
+        }
+
+    def runs(self) -> pd.DataFrame:
+        """A row for each policy and run."""
+        return self._table(self._runs)
+
+    def _runs(self, facts: BanditFacts, statistics: Statistics) -> Piece:
+        totals = statistics.per_run
+        return {
+            "run": np.arange(statistics.runs),
+            "regret": totals["regret"],
+            "total_reward": totals["total_reward"],
+            "optimal": totals["total_optimal"] / self.horizon,
+        }
+
+    def arms(self, per_run: bool = False) -> pd.DataFrame:
+        """A row for each policy and arm.
+
+        Args:
+            per_run: Whether to give a row for each run too. The runs are then played again.
+        """
+        return self._arms_per_run() if checks.flag("per_run", per_run) else self._table(self._arms)
+
+    def _arms(self, facts: BanditFacts, statistics: Statistics) -> Piece:
+        share = statistics.tallies["pulls"].mean / self.horizon
+        return {"arm": as_index(facts.arms), **means_of(statistics.tallies, "pulls"), "share": share}
+
+    def _arms_per_run(self) -> pd.DataFrame:
+        marks = [self.study.marks for _ in self.statistics]  # a leaping run depends on them
+        played = self._replay(Stretch(0, self.study.runs), marks, tally_cells)
+        pieces: list[Piece] = []
+        for case, statistics, tallies in zip(self.study.cases, self.statistics, played, strict=True):
+            names = as_index(case.facts.arms)
+            by_run = {name: values[:, : statistics.runs].T.ravel() for name, values in tallies.items()}
+            run, arm = np.divmod(np.arange(statistics.runs * len(names)), len(names))
+            pulls = by_run["pulls"].astype(np.int64)
+            pieces.append({"run": run, "arm": names[arm], "pulls": pulls, "total_reward": by_run["rewards"]})
+        return self._stack(pieces)
+
+    def trace(self, run: int = 0) -> pd.DataFrame:
+        """One run, played again: a row for each policy and step. If long or leaping, the recorded steps.
+
+        Args:
+            run: Which one, counted from 0.
+        """
+        return self._stack(
+            {
+                "step": trace["step"],
+                "arm": as_index(case.facts.arms)[trace["arm"].astype(int)],
+                "reward": trace["reward"],
+                "regret": trace["regret"],
+            }
+            for case, trace in zip(self.study.cases, self._traces(run), strict=True)
+        )
+
+    def _traced_steps(self, facts: BanditFacts) -> np.ndarray:
+        return self.study.marks if facts.leaps else super()._traced_steps(facts)
+
+    def compare(self, baseline: Hashable) -> pd.DataFrame:
+        """Each other policy's regret minus the baseline's, paired run by run, with a 95% interval.
+
+        Args:
+            baseline: A policy's label, or the policy itself.
+        """
+        label = self._label_of(baseline)
+        regrets = {
+            (case.labels.get("environment"), case.labels["policy"]): statistics.per_run["regret"]
+            for case, statistics in zip(self.study.cases, self.statistics, strict=True)
+        }
+        pieces = []
+        for (environment, policy), regret in regrets.items():
+            # An unfinished checkpoint may lack the baseline's runs.
+            rows = 1 if policy != label and (environment, label) in regrets else 0
+            row = _paired_difference(regret, regrets.get((environment, label), regret))
+            pieces.append({name: np.full(rows, value) for name, value in row.items()})
+        return self._stack(pieces)
+
+    def _label_of(self, baseline: Hashable) -> Hashable:
+        calls = {case.labels["policy"]: case.facts.call for case in self.study.cases}
+        for label, call in calls.items():
+            if baseline == label or (isinstance(baseline, Part) and repr(baseline) == call):
+                return label
+        raise ValueError(
+            f"no policy is labelled {checks.brief(baseline)}; there are {checks.brief(list(calls), 300)}"
+        )
+
+    def _more_tables(self, baseline: Hashable) -> dict[str, pd.DataFrame]:
+        tables = {}
+        first, *others = dict.fromkeys(case.labels["policy"] for case in self.study.cases)
+        if others:
+            label = first if baseline is None else baseline
+            tables[f"Regret minus that of {label}, paired run by run, with a 95% interval"] = self.compare(
+                label
+            )
+        return tables | {"Arms": self.arms()}
+
+    @property
+    def plot(self) -> "BanditPlots":
+        """Call it for an overview, or one of its methods for a single plot."""
+        from .plots import BanditPlots
+
+        return BanditPlots(self)
+
+
+def _paired_difference(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+    runs = min(len(ours), len(theirs))
+    differences = ours[:runs] - theirs[:runs]
+    mean = differences.mean()
+    se = differences.std(ddof=1) / runs**0.5 if runs > 1 else np.nan
+    half = t95(runs) * se
+    return {"difference": mean, "difference_se": se, "low": mean - half, "high": mean + half}

@@ -1,0 +1,145 @@
+"""Which shortcuts a study takes. Only speed depends on it, so this may look at the true means.
+
+| Shortcut       | For undiscounted Thompson, when             | In place of                    |
+|----------------|---------------------------------------------|--------------------------------|
+| Frozen batches | Batches are large                           | The policy: `FrozenThompson`   |
+| Screening      | Many arms, with given means and a best one  | The policy: `QuickThompson`    |
+| A blind start  | Feedback is late (discounted or not)        | The policy: `QuickThompson`    |
+| Leaping        | Bernoulli arms, and a long horizon          | The process: `Leaping`         |
+"""
+
+import dataclasses
+from math import fsum, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from .... import checks
+from ....environments import Bernoulli, Environment
+from ....environments.means import Drawn, Fixed
+from ....parts import Part, Setting, is_users
+from ....parts.declarations import users_methods
+from ....policies import Batched, Policy, Thompson, unwrapped
+from ....posteriors import LARGEST_SHAPE, SMALLEST_SHAPE
+from .stand_ins import FrozenThompson, QuickThompson
+
+LARGE_BATCH = 1000  # from here, one quadrature is cheaper than a draw for every arm at every step
+
+FEWEST_SCREENED_ARMS = 5
+STEPS_FOR_A_RIVAL_PULL = 4  # screening pays once rivals are pulled less often than this
+
+NO_GAP = 1e-30  # squared
+FIRST_LEAP = 2**14
+LEAPING_SPAN = 3  # leaping is worth compiling for if the horizon is this many times the first leap
+# Runs have told the best arm from the rest after these multiples of the pulls that separate them.
+SETTLED_FROM_CLOSEST = 20
+SETTLED_FROM_ALL = 10
+# A candidate crossing costs about as much as this many draws on lanes. But the fewer runs that still need
+# plain steps, the more lanes those steps leave idle, so more candidates are put up with as time goes on.
+CANDIDATE_DRAWS = 200
+MOST_DRAWS_IN_A_STEP = 10  # since screening skips the others
+
+
+class Leaps(NamedTuple):
+    switch: int
+    patience: float
+
+
+def with_shortcuts(policy: Policy, environment: Environment, setting: Setting) -> Policy:
+    """The policy to compile."""
+    inner = unwrapped(policy)
+    if not isinstance(inner, Thompson) or _has_users_methods(inner):
+        return policy
+    if not isinstance(policy, Batched):
+        return _quick(inner, environment, setting, lag=0)
+    if _can_freeze(inner, policy.size, setting):
+        return dataclasses.replace(policy, policy=FrozenThompson(inner.prior))
+    return dataclasses.replace(
+        policy, policy=_quick(inner, environment, setting, lag=policy.first_update - 1)
+    )
+
+
+def leaps_for(environment: Environment, policy: Policy, horizon: int, method: str) -> Leaps | None:
+    """None if the study steps."""
+    obstacle = _obstacle_to_leaping(environment, policy)
+    if method == "leap" and obstacle:
+        raise ValueError(
+            "method='leap' covers undiscounted Thompson on fixed or random Bernoulli means,"
+            f" not {checks.brief(obstacle)}"
+        )
+    if method == "leap":
+        return Leaps(switch=0, patience=1.0)
+    if method == "step" or obstacle:
+        return None
+    settled = _settled(environment)
+    switch = max(settled, FIRST_LEAP)
+    if horizon <= LEAPING_SPAN * switch:
+        return None
+    return Leaps(int(switch), min(environment.arms, MOST_DRAWS_IN_A_STEP) / CANDIDATE_DRAWS / settled)
+
+
+def _has_users_methods(part: Part) -> bool:
+    """A subclass that only changes a default plays as its base does."""
+    return any(users_methods(type(part)))
+
+
+def _priors(policy: Thompson, setting: Setting) -> np.ndarray:
+    return checks.for_each_arm("prior", policy.prior, setting.names, dimensions=1)
+
+
+def _can_freeze(policy: Thompson, batch: int, setting: Setting) -> bool:
+    shapes = _priors(policy, setting)
+    in_reach = shapes.min() >= SMALLEST_SHAPE and shapes.max() + setting.horizon <= LARGEST_SHAPE
+    return bool(policy.discount == 1 and batch >= LARGE_BATCH and in_reach)
+
+
+def _quick(policy: Thompson, environment: Environment, setting: Setting, lag: int) -> Thompson:
+    """`lag` is the steps by which the first outcome is learned late."""
+    priors = _priors(policy, setting)
+    first = first_screened(environment, priors) + lag if policy.discount == 1 else inf
+    blind_until = lag if (priors == priors[0]).all() else 0
+    screened_from = int(first) if first <= setting.horizon else None
+    if screened_from is None and not lag:
+        return policy
+    return QuickThompson(policy.prior, policy.discount, screened_from, blind_until)
+
+
+def first_screened(environment: Environment, priors: np.ndarray) -> float:
+    """The step from which screening pays, or infinity."""
+    means = _given_means(environment)
+    if means is None or len(means) < FEWEST_SCREENED_ARMS or priors.min() < 1:
+        return inf
+    return STEPS_FOR_A_RIVAL_PULL * fsum([*pulls_to_separate(means), *priors.flat])
+
+
+def _obstacle_to_leaping(environment: Environment, policy: Policy) -> Part | None:
+    if not isinstance(policy, Thompson) or is_users(type(policy)) or policy.discount != 1:
+        return policy
+    if type(environment) is not Bernoulli or not isinstance(environment.source, Fixed | Drawn):
+        return environment
+    return None
+
+
+def _settled(environment: Environment) -> float:
+    """Roughly the step by which runs have told the best arm from the rest."""
+    means = _given_means(environment)
+    if means is None or len(means) == 1:
+        return FIRST_LEAP
+    pulls = pulls_to_separate(means)
+    return max(SETTLED_FROM_CLOSEST * max(pulls), SETTLED_FROM_ALL * fsum(pulls))
+
+
+def _given_means(environment: Environment) -> np.ndarray | None:
+    means = getattr(environment, "means", None)
+    return means if isinstance(means, np.ndarray) and means.ndim == 1 else None
+
+
+def pulls_to_separate(means: np.ndarray) -> list[float]:
+    """For each rival of the best arm, about 1/KL: the pulls that it gets each time the step grows by e."""
+    *rivals, best = sorted(means.tolist())
+    pulls = []
+    for mean in rivals:
+        spread = (best + mean) * (2 - best - mean)
+        squared_gap = (best - mean) * (best - mean)
+        pulls.append(spread / (2 * squared_gap) if squared_gap > NO_GAP else inf)
+    return pulls

@@ -1,0 +1,111 @@
+"""Comparing policies."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from functools import partial
+
+from ... import checks
+from ...engine.devices.remote import DaskClient
+from ...environments import Bernoulli, Environment, lai_robbins
+from ...policies import Policy, Thompson
+from ...results import run_study
+from ...studies import Environments, RunOptions, environment_cases, labelled, shared_horizon
+from ...studies.cases import Several
+from ...studies.certainty import regret_is_certain
+from ...studies.priors import check_default_prior
+from ...studies.suitability import check_can_play
+from .facts import BanditFacts
+from .process import Bandit
+from .result import BanditResult
+from .shortcuts.choice import leaps_for
+from .shortcuts.leaping import Leaping
+
+
+def simulate(
+    environment: Environments,
+    policies: Several[Policy],
+    *,
+    horizon: int | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    record: Iterable[int] | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    method: str = "auto",
+    precision: float | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    executor: Executor | DaskClient | None = None,
+    device: str = "cpu",
+) -> BanditResult:
+    """Play each policy against each environment, many times over.
+
+    Args:
+        environment: One, or a dict from label to environment.
+        policies: One, a list, a dict from label to policy, or a `grid`.
+        horizon: The steps in a run. By default, a table's rows.
+        runs: How many: 1,000 by default. With `precision` it is the cap, a million by default.
+        seed: A whole number. Without one, a fresh seed is drawn and kept as `result.seed`.
+        record: The steps at which curves are kept. By default, up to 1,000 that suit any axis.
+        threads: By default, one for each core. Like `executor` and `device`, it changes only the speed.
+        progress: Whether to show a bar. By default it shows in a terminal or a notebook.
+        method: "step" through every step, "leap" over those that the leading arm is sure to win, or "auto".
+        precision: Stop once every 95% interval for mean regret is within this share of it, such as 0.01.
+        checkpoint: A file that keeps finished work, and from which the same call goes on.
+        executor: A Dask `Client` or a `concurrent.futures.Executor`, whose workers play the runs.
+        device: "cpu", or "cuda" for an NVIDIA GPU.
+
+    >>> import fastbandit as fb
+    >>> result = fb.simulate(fb.Bernoulli([0.5, 0.5]), fb.Thompson(), horizon=100, seed=1)
+    >>> result.summary()[["policy", "runs", "regret", "optimal"]]
+           policy  runs  regret  optimal
+    0  Thompson()  1000     0.0      1.0
+    """
+    if checks.choice("method", method, "auto", "step", "leap") == "leap" and device == "cuda":
+        raise ValueError("method='leap' does not run on device='cuda': a GPU steps")
+    steps = shared_horizon(environment, horizon)
+    parts = labelled("policies", policies, Policy, "a policy, such as Thompson()")
+    build = partial(
+        _case,
+        horizon=steps,
+        method="step" if device == "cuda" else method,
+        has_precision=precision is not None,
+    )
+    options = RunOptions(
+        runs=runs,
+        seed=seed,
+        threads=threads,
+        progress=progress,
+        checkpoint=checkpoint,
+        executor=executor,
+        device=device,
+    )
+    cases = environment_cases(environment, "policy", parts, build)
+    return run_study(BanditResult, cases, steps, options, record, precision)
+
+
+def _case(
+    environment: Environment, policy: Policy, horizon: int, method: str, has_precision: bool
+) -> tuple[Bandit, BanditFacts]:
+    leaps = leaps_for(environment, policy, horizon, method)
+    check_can_play(policy, environment)
+    process = Bandit(environment, policy)
+    if leaps:
+        assert isinstance(environment, Bernoulli)
+        assert isinstance(policy, Thompson)
+        process = Leaping(environment, policy, leaps.switch, leaps.patience)
+    check_default_prior(policy, environment, pilot=process)
+    facts = BanditFacts(
+        arms=environment.names,
+        slope=_slope(environment),
+        leaps=leaps is not None,
+        certain=regret_is_certain(environment, policy) if has_precision else None,
+    )
+    return process, facts
+
+
+def _slope(environment: Environment) -> float:
+    try:
+        return float(f"{lai_robbins(environment):.9g}")  # rounded, so as to be the same on every machine
+    except ValueError:
+        return 0.0

@@ -1,0 +1,44 @@
+"""Raw memory, as kernels are given it: pointers into it, and rows over it."""
+
+from typing import Any
+
+from numba import int64, types
+from numba.extending import intrinsic
+
+from .rows import UNBOUNDED, RowsType, make_rows
+from .vector import INT64, Builder, Context, LanesType, NumbaType, Value
+
+
+@intrinsic
+def rows_at(_: Context, address: NumbaType, pitch: NumbaType, like: NumbaType) -> Any:
+    """Rows over raw memory, `pitch` numbers apart, with as many lanes as `like`: a part, or a lane type."""
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        return make_rows(builder, arguments[0], UNBOUNDED, builder.mul(arguments[1], INT64(8)))
+
+    width = (like.instance_type if isinstance(like, types.TypeRef) else like).width
+    return RowsType(LanesType(address.dtype, width))(address, int64, like), emit
+
+
+@intrinsic
+def address_of(_: Context, memory: NumbaType, index: NumbaType) -> Any:
+    """A pointer to an element of a contiguous array, or to one past another pointer."""
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        start = arguments[0]
+        if isinstance(memory, types.Array):
+            start = context.make_array(memory)(context, builder, start).data
+        return builder.gep(start, [arguments[1]])
+
+    return types.CPointer(memory.dtype)(memory, int64), emit
+
+
+@intrinsic
+def regrouped(_: Context, parameter: NumbaType, like: NumbaType) -> Any:
+    """A parameter's numbers, taken a lane type's worth at a time."""
+    item = like.instance_type
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        return builder.insert_value(arguments[0], INT64(8 * item.width), 2)
+
+    return RowsType(item)(parameter, like), emit

@@ -1,0 +1,19 @@
+"""Parts: immutable descriptions of what a kernel runs, with declared parameters, state and outputs."""
+
+from .binding import Structure, bind
+from .members import (
+    Array,
+    Numbers,
+    PerArm,
+    PerBlock,
+    PerRun,
+    Prepared,
+    PreparedArray,
+    Scratch,
+    Supplied,
+    Variable,
+)
+from .outputs import Curve, Output, Tally, Total
+from .part import Part, Recipe, parameters_of, shown_parameters
+from .setting import Setting
+from .users import UserCodeError, is_users

@@ -1,0 +1,99 @@
+"""What a class of parts declares, and how much of it is a user's."""
+
+import inspect
+import numbers
+from functools import cache
+from types import FunctionType
+
+import numpy as np
+
+from .fingerprints import Fingerprint, fingerprint
+from .members import Declared, Numbers, Variable
+from .part import Part, fields_of
+from .users import is_users
+
+
+def users_classes(owner: type) -> list[type]:
+    return [base for base in owner.__mro__[:-1] if is_users(base)]
+
+
+def members_of(part: Part) -> dict[str, object]:
+    """Every member that kernels can see, in order of name: a declaration, another part, or a value."""
+    owner: type = type(part)
+    # A user's class can gain attributes, so it is looked at afresh.
+    names = _member_names(owner) if users_classes(owner) else _library_member_names(owner)
+    values = {name: getattr(part, name) for name in names}
+    return {
+        name: value
+        for name, value in values.items()
+        if isinstance(value, Variable | Declared | Part) or is_numeric(value)
+    }
+
+
+def _member_names(owner: type) -> list[str]:
+    """A library's parameter counts only if its annotation makes it the same kind of thing in every study."""
+    fields = {field.name: field.type for field in fields_of(owner)}
+    users = {name for base in users_classes(owner) for name in inspect.get_annotations(base)}
+    library = {field.name for base in owner.__mro__ if not is_users(base) for field in fields_of(base)}
+    names = {name for name in users & fields.keys() if name not in library}
+    names |= {name for name, annotation in fields.items() if _reaches_kernels(annotation)}
+    for name in dir(owner):
+        is_plain = not hasattr(inspect.getattr_static(owner, name), "__get__")
+        if is_plain and not name.startswith("__") and not hasattr(Part, name) and name not in fields:
+            names.add(name)
+    return sorted(names)
+
+
+_library_member_names = cache(_member_names)
+
+
+def _reaches_kernels(annotation: object) -> bool:
+    is_part = isinstance(annotation, type) and issubclass(annotation, Part)
+    return is_part or annotation in (float, int, bool, Numbers)
+
+
+def is_numeric(value: object) -> bool:
+    """Whether it is a number, or a flat sequence of them."""
+    if isinstance(value, np.ndarray):
+        return value.ndim == 1 and value.dtype.kind in "fiub"
+    if isinstance(value, tuple | list):
+        return bool(value) and all(isinstance(item, numbers.Real | np.bool_) for item in value)
+    return isinstance(value, numbers.Real | np.bool_)
+
+
+def users_methods(owner: type) -> list[dict[str, FunctionType]]:
+    """For each of the users' classes among its bases."""
+    return [
+        {
+            name: member
+            for name, member in vars(base).items()
+            if isinstance(member, FunctionType) and is_users(member) and not hasattr(Part, name)
+        }
+        for base in users_classes(owner)
+    ]
+
+
+def users_code_of(owner: type) -> Fingerprint:
+    return fingerprint(users_methods(owner)) if users_classes(owner) else Fingerprint("", set())
+
+
+def users_values(part: Part) -> dict[str, object]:
+    """The parameters, class attributes and first values that users declared."""
+    classes = users_classes(type(part))
+    own = {name for base in classes for name in [*vars(base), *inspect.get_annotations(base)]}
+    return {name: _comparable(value) for name, value in members_of(part).items() if name in own}
+
+
+def _comparable(value: object) -> object:
+    """What kernels see of a value, in a form that saving it and upgrading the library leave alone."""
+    if isinstance(value, Variable):
+        return value.dtype.name, value.shape, value.initial
+    if isinstance(value, Part):
+        return type(value).__name__, {name: _comparable(x) for name, x in value._recipe().arguments.items()}
+    return np.asarray(value, np.float64) if is_numeric(value) else None
+
+
+def users_code_mentions(part: Part, name: str) -> bool:
+    """Whether a user's method of this part or of one within it, or a helper of theirs, uses this name."""
+    within = (member for member in members_of(part).values() if isinstance(member, Part))
+    return name in users_code_of(type(part)).names or any(users_code_mentions(one, name) for one in within)

@@ -1,0 +1,21 @@
+"""What a part may know of the study that it is in."""
+
+from typing import NamedTuple
+
+from ..checks import Names
+
+
+class Setting(NamedTuple):
+    """It says what kind of rewards there are, and never what their means are."""
+
+    names: Names  # of the arms
+    horizon: int
+    seed: int
+    binary: bool = False  # whether every reward is 0 or 1
+    family: str | None = None  # of the rewards, such as "poisson", if they have one
+    detailed: bool = False  # whether these runs are being played again, to be looked at closely
+    path: str = ""  # from the process to the part that is told, such as ".policy.random"
+
+    @property
+    def arms(self) -> int:
+        return len(self.names)

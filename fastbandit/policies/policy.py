@@ -1,0 +1,56 @@
+"""The protocol of policies, which is all that a user's own needs."""
+
+from math import inf
+from typing import ClassVar
+
+from numba import int32, int64
+
+from ..lanes import Lanes, answer, any_lane, blame, cast, has_users_code, inline
+from ..parts import Part
+from ..random import Stream
+
+
+class Policy(Part, lanes=True):
+    """Subclass this for a policy of your own: give it `choose` and `learn`.
+
+    Annotated names are its parameters, and `PerRun`, `PerArm` and `Array` declare its state. `self.arms` is
+    the number of arms, and it draws from `self.random`, the run's own stream.
+
+    Attributes:
+        reward_range: The least and the most that it can learn from. Other environments are refused.
+
+    >>> import fastbandit as fb
+    >>> class WinStay(fb.Policy):
+    ...     arm = fb.PerRun(int)
+    ...     def choose(self, step):
+    ...         return self.arm
+    ...     def learn(self, arm, reward):
+    ...         if reward == 0:
+    ...             self.arm = (arm + 1) % self.arms
+    >>> fb.simulate(fb.Bernoulli([0, 1]), WinStay(), horizon=100).summary().regret.item()
+    1.0
+    """
+
+    reward_range: ClassVar[tuple[float, float]] = (-inf, inf)
+
+    random = Stream()
+
+    def start(self) -> None:
+        """Called before each run's first step. By default it does nothing."""
+
+    def choose(self, step: int) -> Lanes:
+        """The arm to pull, from 0 to `self.arms - 1`. Steps count from 1."""
+        raise NotImplementedError
+
+    def learn(self, arm: Lanes, reward: Lanes) -> None:
+        """Take in what an arm paid."""
+        raise NotImplementedError
+
+
+@inline
+def checked_arm(policy: Policy, choice: Lanes) -> Lanes:
+    """What the policy's `choose` returned, as an arm. Only a user's is checked as the kernel runs."""
+    arm = answer(policy, "choose", choice, int64)
+    if has_users_code(policy) and any_lane((arm < 0) | (arm >= policy.arms)):
+        blame(policy, "choose", "choose() returned no arm: they count from 0 to self.arms - 1")
+    return cast(arm, int32)

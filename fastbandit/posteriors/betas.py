@@ -1,0 +1,70 @@
+"""Beta posteriors, as Thompson sampling keeps them."""
+
+import numpy as np
+
+from ..lanes import Lanes, Rows
+from ..parts import Part, PerArm, Prepared, PreparedArray, Setting, Supplied
+from ..random import Stream
+from .ratios import GammaRatios
+
+
+class Betas(Part, lanes=True):
+    """A Beta distribution for each arm. `prior` has a row (a, b) for each."""
+
+    prior: np.ndarray
+
+    prior_a = PreparedArray(float)
+    prior_b = PreparedArray(float)
+    ratios = Prepared(GammaRatios)
+    a = PerArm(float)
+    b = PerArm(float)
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        a, b = self.prior.T
+        ratios = GammaRatios(small=bool(self.prior.min() < 1))
+        return {"prior_a": a, "prior_b": b, "a": a, "b": b, "ratios": ratios}
+
+    def start(self) -> None:
+        for arm in range(self.arms):
+            self.set(arm, self.a[arm], self.b[arm])
+
+    def set(self, arm: Lanes, a: Lanes, b: Lanes) -> None:
+        """Tell the sampler of an arm's new shapes."""
+        self.ratios.set(arm, a, b)
+
+    def add(self, arm: Lanes, successes: Lanes, trials: Lanes = 1.0) -> None:
+        a = self.a[arm] + successes
+        b = self.b[arm] + (trials - successes)
+        self.a[arm] = a
+        self.b[arm] = b
+        self.set(arm, a, b)
+
+    def discount(self, factor: float) -> None:
+        """Multiply every arm's counts, and leave the prior."""
+        for arm in range(self.arms):
+            self.a[arm] = self.prior_a[arm] + (self.a[arm] - self.prior_a[arm]) * factor
+            self.b[arm] = self.prior_b[arm] + (self.b[arm] - self.prior_b[arm]) * factor
+        self.start()
+
+    def draw(self) -> Rows:
+        """Numbers in the order of the Beta draws: their odds, which are precise near both 0 and 1."""
+        return self.ratios.draw()
+
+    def winner(self, step: int, random: Stream) -> Lanes:
+        """The arm with the largest draw."""
+        return random.argmax(self.draw())
+
+    def restart_from(self, stream: Stream) -> None:
+        """Take up new streams, and any changes made to `a` and `b`."""
+        self.ratios.stream.restart_from(stream)
+        self.ratios.spare.restart_from(stream)
+        self.start()
+
+    def draw_where(self, wanted: Lanes) -> Rows:
+        """A draw that leaves no mark on the other lanes."""
+        stream = self.ratios.stream.position()
+        spare = self.ratios.spare.position()
+        draws = self.draw()
+        self.ratios.stream.rewind(~wanted, stream)
+        self.ratios.spare.rewind(~wanted, spare)
+        return draws

@@ -1,0 +1,41 @@
+"""Building a table from one piece for each case."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..engine import Moments
+from ..studies import Case, Facts
+
+Piece = Mapping[str, ArrayLike | pd.Index]  # columns by name: equally long, or all single numbers
+
+
+def stacked_table(cases: Sequence[Case[Facts]], pieces: Iterable[Piece]) -> pd.DataFrame:
+    """Each case's piece, after its labels."""
+    pieces = list(pieces)
+    lengths = [np.size(next(iter(piece.values()))) for piece in pieces]
+    columns: dict[str, pd.Index | np.ndarray] = {}
+    for name in cases[0].labels:
+        columns[name] = as_index(case.labels[name] for case in cases).repeat(lengths)
+    for name, first in pieces[0].items():
+        rest: list[Any] = [piece[name] for piece in pieces[1:]]
+        columns[name] = (
+            first.append(rest) if isinstance(first, pd.Index) else np.concatenate([first, *rest], axis=None)
+        )
+    return pd.DataFrame(columns, copy=False)
+
+
+def means_of(outputs: Mapping[str, Moments], *names: str) -> dict[str, np.ndarray]:
+    """A column for each of these outputs' means, and one after it for its standard error."""
+    columns = {}
+    for name in names:
+        columns[name] = outputs[name].mean
+        columns[f"{name}_se"] = outputs[name].se
+    return columns
+
+
+def as_index(labels: Iterable[Hashable]) -> pd.Index:
+    return pd.Index(list(labels), tupleize_cols=False)

@@ -1,0 +1,33 @@
+"""What tables and plots need to know of a case. It is saved, so that they outlive the code that ran."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ..checks import Names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """Each kind of study adds its own. Their names are keys in saved files, so a new one needs a default."""
+
+    call: str = ""  # that builds what was compared: the policy, rule or design
+    family: str | None = None  # what the settings of its grid have in common
+    parameters: Mapping[str, float | str] = field(default_factory=dict)  # its setting in that grid
+    environment: str = ""  # the call that builds it
+    certain: bool | None = None  # whether the runs cannot differ. It is known only where a precision is asked
+
+    @classmethod
+    def from_keys(cls, keys: Mapping[str, Any]) -> Self:
+        """A file may hold facts that this kind of study has no use for."""
+        names = {one.name for one in dataclasses.fields(cls)}
+        return cls(**{name: value for name, value in keys.items() if name in names})
+
+    def as_keys(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmFacts(Facts):
+    arms: Names = ()

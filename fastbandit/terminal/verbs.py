@@ -1,0 +1,68 @@
+"""A kind of study as the command sees it, and carrying one out."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from ..engine.devices.remote import DaskClient
+from ..parts import Part
+from ..results import Result
+from ..studies import Environments
+from ..studies.cases import Several
+from .folder import Folder, identity_of
+from .output import print_notes, print_table
+from .parsing import Keys, Typed
+
+CONNECTING_SECONDS = 10
+
+
+class Verb(NamedTuple):
+    call: Callable[..., Result[Any]]  # of the environment, the parts that are compared, and the settings
+    tables: tuple[str, ...]  # the result's methods that `--show` can print
+    files: tuple[str, ...]  # that `--out` writes: NAME.csv from a table, and NAME.png from a plot
+
+    # In a study file.
+    key: str  # of the list of parts, which tells this verb from the others
+    read_entry: Callable[[Typed], Mapping[Hashable, Part]]  # from one item of that list
+    settings: tuple[str, ...] = ()  # that it takes besides those of every verb
+    default_entries: tuple[str, ...] = ()  # if it has any, it is the verb of a file that has no list
+
+
+def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given: Keys) -> None:
+    """Run a study, write its folder and print its table. `given` holds the options of `options.study`."""
+    settings = dict(given)
+    show = settings.pop("show")
+    style = settings.pop("style")
+    out = settings.pop("out", None)
+    overwrite = settings.pop("overwrite")
+    scheduler = settings.pop("scheduler", None)
+    if show not in verb.tables:
+        raise ValueError(
+            f"--show {show}: {verb.call.__name__} has no such table, only {', '.join(verb.tables)}"
+        )
+    folder = out and Folder(
+        out, verb.files, identity_of(environment, parts, settings), settings.get("seed"), overwrite
+    )
+    with _cluster(scheduler) as executor:
+        result = verb.call(environment, parts, executor=executor, **settings)
+    try:
+        if folder:
+            folder.write(result)
+    finally:  # the table is printed even if the folder cannot be written
+        print_table(getattr(result, show)(), style)
+        print_notes(result.note, "" if "seed" in settings else f"seed {result.seed}")
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[DaskClient | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError(
+            "--scheduler needs the extra fastbandit[dask]: run `pip install '.[dask]'` in a clone"
+        ) from None
+    with Client(address, timeout=CONNECTING_SECONDS, set_as_default=False) as client:
+        yield client

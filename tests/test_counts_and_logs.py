@@ -1,5 +1,7 @@
 """Files of totals, and logs of pulls."""
 
+from decimal import Decimal
+
 import pandas as pd
 import pytest
 from scipy import stats
@@ -246,3 +248,58 @@ def test_nor_is_a_damaged_one(file, text, message):
 def test_an_unknown_keyword_names_the_reader():
     with pytest.raises(TypeError, match=r"read_log\(\) got an unexpected keyword argument 'delimiter'"):
         fb.read_log("f", arm=0, reward=1, delimiter=";")
+
+
+@pytest.mark.parametrize("labels", [("1.1", "1.10", "1.2"), ("01", "1", "001"), ("TRUE", "FALSE", "9.90")])
+def test_labels_keep_their_spelling(file, labels):
+    text = "".join(f"{label},1\n" for label in labels)
+    assert fb.read_log(file("ad,r\n" + text), arm="ad", reward="r").names == labels
+    assert fb.read_log(file(text), arm=0, reward=1).names == labels
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN + "Gesamtergebnis,32000,10\n",
+        "ad,views,clicks\nred,12000,6\nred Ergebnis,12000,6\nblue,20000,4\nblue Ergebnis,20000,4\n",
+        "c,ad,views,clicks\nX,red,12000,6\nX Total,,12000,6\nY,blue,20000,4\nY Total,,20000,4\n",
+    ],
+)
+def test_pivot_tables(file, text):
+    assert fb.read_counts(file(text), **COLUMNS) == RATES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "Total - Whitening,2500,90\n", "line 4: .* looks like a total"),
+        (CLEAN + "Razem,32000,10\n", "line 4: this row sums up"),
+        ("ad,views,clicks\nSearch,30,5\nred,10,1\nblue,20,4\nGrand Total,30,5\n", "line 5: .* looks like"),
+        ("ad,views,clicks\na,9,1\na,9,1\nb,5,2\nb,5,2\nNULL,14,3\n", "line 6: this row sums up"),
+        ("ad,clicks,views,cost\na,10,1000,5\nb,4,20", "line 3: this row is cut short"),
+        (
+            "ad clicks views cost\na 10 1000 2000\nb    900 1500\nc 5 100 300\n",
+            "line 3: this row is cut short",
+        ),
+    ],
+)
+def test_rows_in_doubt(file, text, message):
+    with pytest.raises(ValueError, match=message):
+        fb.read_counts(file(text), **COLUMNS)
+
+
+def test_an_arm_called_total_is_not_dropped_from_a_log(file):
+    with pytest.raises(ValueError, match="looks like a total"):
+        fb.read_log(file("ad,r\nBP,1\nShell,1\nShell,0\nTotal,1\nTotal,0\n"), arm="ad", reward="r")
+
+
+def test_positions_letters_and_frames(file):
+    expected = fb.Log({1: [0, 1], 2: [0]})
+    assert fb.read_log(file('"ad" "r"\n"1" 1 1\n"2" 2 0\n"3" 1 0\n'), arm=0, reward=1) == expected
+    assert fb.read_log(file("c,t\na,f\n"), arm=0, reward=1) == fb.Log({"c": [1], "a": [0]})
+    assert fb.read_log(file('ad,r\na,"1,250"\n'), arm="ad", reward="r", decimal=",").means == [1.25]
+    frame = pd.DataFrame({"day": [1], "ad": ["a"], "clicks": [Decimal("10.000")], "views": [50_000]})
+    assert fb.read_counts(frame, **COLUMNS).means == [0.0002]
+    assert fb.read_log(frame.set_index("day"), arm="ad", reward="clicks", segment="day").means == [10]
+    with pytest.raises(TypeError, match="not as a Series"):
+        fb.read_log(frame, arm=frame.ad, reward="clicks")

@@ -26,6 +26,7 @@ from fastbandit.lanes.compiler.ptx import BLOCK
 from .helpers import ADS, assert_same_mean, assert_same_tables
 from .pairs import PAIRS, name_of
 from .test_own_code import Base, Seasons, queue
+from .test_parts import windowed
 
 TABLE = np.random.default_rng(0).random((10_000, 3))
 CASES = {name_of(pair): (pair.environment, pair.policy) for pair in PAIRS} | {
@@ -37,6 +38,7 @@ CASES = {name_of(pair): (pair.environment, pair.policy) for pair in PAIRS} | {
     "many arms": (fb.Bernoulli.random(70), fb.Thompson()),
     "log": (fb.Log({"a": [0, 1, 1], "b": [0.5]}), fb.Batched(fb.Exp3(), 7, 20)),
     "large batches": (fb.Bernoulli([0.2, 0.3]), fb.Batched(fb.Thompson(), 1000)),
+    "an array": (ADS, windowed(lanes=True)()),
     "plain code": (ADS, OwnThompson()),
 }
 # The most registers that each may take, with nothing spilled. The others may spill a little.
@@ -182,7 +184,8 @@ def assert_same_as_cpu(verb, *arguments, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "horizon"), [("testbed", 150), ("log", 99), ("many arms", 40), ("plain code", 3000)]
+    ("name", "horizon"),
+    [("testbed", 150), ("log", 99), ("many arms", 40), ("an array", 40), ("plain code", 3000)],
 )
 def test_launches_and_sums(small_device, name, horizon):
     runs, record = (1301, None) if horizon < 1000 else (101, [5, 2000])

@@ -89,3 +89,9 @@ def test_a_study_file_in_utf_8(tmp_path, capsys):
     (tmp_path / "s.toml").write_text('horizon = 2\nenvironment.means = { "€5" = 0.1 }', "utf-8")
     main(["run", str(tmp_path / "s.toml"), "--show=arms"])
     assert "€5" in capsys.readouterr().out
+
+
+def test_an_error_in_a_workbook_is_not_an_empty_cell(tmp_path):
+    pd.DataFrame({"arm": ["a", "a"], "r": [2, "#DIV/0!"]}).to_excel(tmp_path / "f.xlsx")
+    with pytest.raises(ValueError, match="line 3: column 'r' holds '#ERROR'"):
+        read(tmp_path / "f.xlsx", empty="zero")

@@ -36,6 +36,8 @@ def whole_numbers(state, random):
         state.x = math.floor(state.n * state.m)  # here
     elif state.case == 8:
         state.x = math.sqrt(n) + math.log(m)  # here
+    elif state.case == 10:
+        state.x = state.n**0.5  # here
     else:
         state.x = pow(n, m)  # here
 
@@ -71,6 +73,7 @@ def test_arithmetic_is_pythons(given):
     [
         *[(given, "use floats") for given in [(1, 55_109, 0), (2, 3, 40), (2, 2, -1), (3, 2**32, 2**31)]],
         *[(given, "use floats") for given in [(4, 2**62, 1), (5, 1, 63), (5, -1, 64), (9, 2, -1)]],
+        ((10, -8, 0), "not a real number"),
         ((6, 1, -1), "negative shift"),
         ((7, 1e10, 1e10), "no whole number"),
         ((8, -1, 1), "math domain error: sqrt"),

@@ -1,6 +1,7 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fastbandit as fb
@@ -151,3 +152,30 @@ def test_what_numpy_saves(delimiter, header, tmp_path):
 
 def test_what_r_saves(read):
     assert read('"a" "b"\n"1" 0 1\n"2" 1 0\n"3" 0 1\n"4" 1 1\n') == CLICKS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Date,a,b\nx,1,0\ny,0,1\nz,1,1\nTotal,2,2\nCTR,67%,67%\n", "line 5: this row sums up"),
+        ("a,b\n1,0\n0,1\n1,1\n2,2\n0.67,0.67\n", "line 5: this row sums up"),
+        ("False,True\n3.5,4.5\n2.5,1.5\n", "could name the arms"),
+        ("2024\n0.5\n0.7\n", "could name the arms"),
+        (",a,b,Alle\nx,1,0,1\ny,0,1,1\nz,1,1,2\n", "'Alle' looks like a summary"),
+        ("Zeit,a,b\n0.0,1,0\n0.5,0,1\n1.0,1,1\n1.5,0,0\n", "'Zeit' counts upward"),
+        ("a,b\n1.250,980\n2.500,12\n", "could mean two things"),
+    ],
+)
+def test_more_that_is_in_doubt(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_decimal_commas_beside_other_separators(read):
+    assert read("a,b\n1.250,980\n", decimal=",").means.tolist() == [1250, 980]
+    assert read("a b\n0,5 0,1\n0,7 0,3\n") == fb.Table({"a": [0.5, 0.7], "b": [0.1, 0.3]})
+
+
+def test_the_margins_of_a_pivot_are_no_step():
+    with pytest.raises(ValueError, match="row 3 of the DataFrame: this row sums up"):
+        fb.read_table(pd.DataFrame({"a": [0, 1, 0.5], "b": [1, 1, 1]}, ["x", "y", "All"]))

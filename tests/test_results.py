@@ -11,6 +11,7 @@ from scipy import stats
 
 import fastbandit as fb
 
+from . import released
 from .helpers import ADS, assert_same_tables
 
 
@@ -186,3 +187,11 @@ def test_joined_grids_keep_every_policy(join):
     ]
     assert result.summary()["size"].tolist() == [1, 10, 1, 10]
     assert len(result.plot.sweep("size").get_legend_handles_labels()[1]) == 2
+
+
+@pytest.mark.parametrize("name", released.STUDIES)
+def test_every_kind_has_a_report(name, tmp_path):
+    released.STUDIES[name](runs=5, seed=1).report(tmp_path / "page.html", title="<b>May</b>")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert ("<h1>&lt;b&gt;May&lt;/b&gt;</h1>" in page, "<b>" in page) == (True, False)
+    assert (page.count("<img"), "<h2>Summary</h2>" in page) == (2 if name == "bandit" else 1, True)

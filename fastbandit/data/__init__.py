@@ -1,7 +1,7 @@
 """Users' files and DataFrames, read into environments.
 
-`files` gives text, `layout` finds the table in it, and `sheets` holds its cells. `numbers` reads those, and
-`tables`, `counts` and `logs` say what they mean.
+`opening` gets text from `files`, has `layout` find the table in it, and gives its cells as one of `sheets`.
+`numbers` reads those, and `tables`, `counts` and `logs` say what they mean.
 """
 
 from .counts import read_counts

@@ -12,8 +12,9 @@ from .. import checks
 from .layout import TextLayout
 from .messages import Fault, Source, left_out
 from .numbers import read_numbers, refuse_cells
-from .sheets import FileOptions, Sheet, open_sheet
-from .spelling import is_blank, is_number, is_plain_integer
+from .opening import FileOptions, open_sheet
+from .sheets import Sheet
+from .spelling import LETTERS, is_blank, is_number, is_plain_integer
 from .totals import find_totals
 
 NO_LABEL = ("", "--")  # Google Ads writes the second
@@ -66,6 +67,7 @@ def read_arm_rows(
         problem = f"column {sheet.names[places[0]]!r} holds nothing, where an arm is needed"
         raise Fault(problem, sheet.body.index[unlabelled.argmax()])
     kept &= ~_skipped_blanks(sheet, places[1:], numbers, arms, kept, empty)
+    sheet.refuse_cut_short(kept)
     if not kept.any():
         raise Fault("no rows are left")
     rows = slice(None) if kept.all() else kept
@@ -84,13 +86,20 @@ def _has_header(arm: Hashable, numeric: list[Hashable], layout: TextLayout) -> b
     below = {row.cell(int(str(arm))) for row in layout.rest} if label else set()
     if label in below:
         return False
-    if not all(is_number(first.cell(place)) or is_blank(first.cell(place)) for place in places):
+    if not all(_could_be_a_value(layout, place) for place in places):
         return True
     if label and first.cells == [str(place) for place in range(max(len(first.cells), 2))]:
         problem = "this row could number the columns or hold data: pass header=True or False (--header)"
         if len(first.cells) > 2 or not all(map(is_number, below)):
             raise Fault(problem, first.line)
     return False
+
+
+def _could_be_a_value(layout: TextLayout, place: int) -> bool:
+    """The first row's cell. A lone `t` or `y` names a column, unless such letters are its values."""
+    cell = layout.first.cell(place)
+    among_letters = any(row.cell(place).casefold() in LETTERS for row in layout.rest)
+    return is_number(cell) or is_blank(cell) or (among_letters and cell.casefold() in LETTERS)
 
 
 def labels_in(sheet: Sheet, place: int) -> Labels:

@@ -8,7 +8,7 @@ from .. import checks
 from ..environments import Bernoulli
 from .arm_rows import read_arm_rows
 from .messages import Fault, Source, naming
-from .sheets import FileOptions
+from .opening import FileOptions
 
 
 def read_counts(

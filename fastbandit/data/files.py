@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -78,5 +79,7 @@ def workbook_text(path: Path, sheet: str | None, decimal: str) -> str:
 def _spelt(cell: object, decimal: str) -> str:
     if not isinstance(cell, float):
         return str(cell)
+    if math.isnan(cell):  # as pandas gives #DIV/0! and the like, while an empty cell is ""
+        return "#ERROR"
     text = repr(cell).replace(".", decimal)
     return f"{text}0" if AMBIGUOUS.fullmatch(text) else text  # the workbook knows that 1.234 is not 1234

@@ -36,6 +36,7 @@ class TextLayout(NamedTuple):
     titles: list[Row]
     first: Row  # which may be a header
     rest: list[Row]  # a sample of those under it
+    has_row_names: bool  # in a first column that the header has no cell for
 
 
 def key_of(name: object) -> str:
@@ -66,15 +67,17 @@ def rows_of(data: bytes, separator: str) -> Iterator[Row]:
 
 
 def find_layout(
-    data: bytes, separators: Collection[str], names: Collection[str], header: bool | None
+    data: bytes, separators: Collection[str], names: Collection[str], header: bool | None, decimal: str | None
 ) -> TextLayout:
-    """`names` are columns that the header is known to have, and `header` is what the user said of one."""
+    """`names` are columns that the header is known to have, and the last two are what the user said."""
     samples = {
         separator: list(islice((row for row in rows_of(data, separator) if row.cells), SAMPLE_ROWS))
         for separator in separators
     }
     if not all(samples.values()):
         raise Fault("the file is empty")
+    if len(samples) > 1 and _commas_are_decimal(samples, decimal):
+        del samples[","]
     separator, start = _row_naming(names, samples) or (_likeliest_separator(samples), None)
     rows = samples[separator]
     if start is None:
@@ -83,9 +86,20 @@ def find_layout(
     rest = rows[start + 1 :]
     if separator == SPACES and first.cells[0] == "#" and rest and len(first.cells) > _usual_width(rest):
         first = first._replace(cells=first.cells[1:], length=first.length - 1)
-    if header is not False and _lacks_a_name_for_row_names(first, rest):
+    has_row_names = header is not False and _lacks_a_name_for_row_names(first, rest)
+    if has_row_names:
         first = first._replace(cells=["", *first.cells], length=first.length + 1)
-    return TextLayout(separator, rows[:start], first, rest)
+    return TextLayout(separator, rows[:start], first, rest, has_row_names)
+
+
+def _commas_are_decimal(samples: dict[str, list[Row]], decimal: str | None) -> bool:
+    """Whether rows such as `0,5` or `0,5 1,5` hold numbers with commas, and not cells between commas."""
+    first = samples[","][0]
+    last = samples[SPACES][-1]
+    has_header_with_commas = len(first.cells) > 1 and not first.has_number
+    if has_header_with_commas or not all(is_number(cell) and not cell.endswith(",") for cell in last.cells):
+        return False
+    return decimal == "," or len(last.cells) > 1
 
 
 def _row_naming(names: Collection[str], samples: dict[str, list[Row]]) -> tuple[str, int] | None:
@@ -101,7 +115,9 @@ def _row_naming(names: Collection[str], samples: dict[str, list[Row]]) -> tuple[
 
 
 def _usual_width(rows: list[Row]) -> int:
-    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    """The commonest or, since titles and footnotes are short, the widest of those."""
+    counts = Counter(len(row.cells) for row in rows)
+    return max(counts, key=lambda width: (counts[width], width))
 
 
 def _likeliest_separator(samples: dict[str, list[Row]]) -> str:

@@ -11,7 +11,7 @@ from .arm_rows import ArmRows, labels_in, read_arm_rows
 from .layout import key_of
 from .messages import Fault, Source, naming
 from .numbers import read_numbers, refuse_cells
-from .sheets import FileOptions
+from .opening import FileOptions
 
 PROPENSITY_NAMES = ("propensity", "propensity score", "pscore")  # as `key_of` spells them
 

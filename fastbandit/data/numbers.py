@@ -1,6 +1,7 @@
 """Columns of cells as numbers, once the decimal mark that they share is settled."""
 
 from collections.abc import Hashable
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,9 @@ class Written(NamedTuple):
         codes, distinct = pd.factorize(column)
         cells = list(map(str, distinct))
         spellings = [
-            Spelling(dict.fromkeys(OTHER_MARK, value)) if isinstance(value, float) else spelling_of(cell)
+            Spelling(dict.fromkeys(OTHER_MARK, float(value)))
+            if isinstance(value, float | Decimal)
+            else spelling_of(cell)
             for value, cell in zip(distinct, cells, strict=True)
         ]
         return cls(name, column.index, codes, cells, spellings)
@@ -66,7 +69,7 @@ def read_numbers(
     doubtful = [place for place in places if kinds[place] not in "fiub"] + ([] if mark else floats)
     cells = sheet.cells(doubtful) if doubtful else pd.DataFrame()
     written = {place: Written.of(sheet.names[place], cells[place]) for place in doubtful}
-    mark = mark or _decimal_mark(list(written.values()), sheet.separator, whole)
+    mark = mark or _decimal_mark(sheet, places, list(written.values()), whole)
     _refuse_mixed_currencies(list(written.values()))
     return [
         written[place].values(mark) if place in written else _parsed(sheet.body[place]) for place in places
@@ -87,7 +90,7 @@ def _shows_decimal_mark(sheet: Sheet, places: list[int]) -> bool:
     return False
 
 
-def _decimal_mark(columns: list[Written], separator: str | None, whole: bool) -> str | None:
+def _decimal_mark(sheet: Sheet, places: list[int], columns: list[Written], whole: bool) -> str | None:
     spellings = [(column, code, one) for column in columns for code, one in enumerate(column.spellings)]
     shown = next((one.only_mark for _, _, one in spellings if one.only_mark), None)
     ambiguous = [(column, code) for column, code, one in spellings if one.is_ambiguous]
@@ -95,7 +98,9 @@ def _decimal_mark(columns: list[Written], separator: str | None, whole: bool) ->
         return shown
     # Between commas a point is a decimal one, unless the numbers without it suggest otherwise: 980, 1.250.
     bare = any(any(one.values.values()) and not one.is_ambiguous for _, _, one in spellings)
-    if separator == "," and not bare and all("." in column.cells[code] for column, code in ambiguous):
+    integers = (sheet.body[place] for place in places if sheet.body[place].dtype.kind == "i")
+    bare = bare or any(column.max() > 1 for column in integers)  # a column of clicks suggests nothing
+    if sheet.separator == "," and not bare and all("." in column.cells[code] for column, code in ambiguous):
         return "."
     column, code = ambiguous[0]
     raise column.fault(code, "could mean two things", NAME_THE_MARK)

@@ -1,37 +1,25 @@
-"""Named columns of cells, from a file of any kind or from a DataFrame."""
+"""Named columns of cells, and parsing delimited text into them."""
 
 import io
 import warnings
-from collections.abc import Callable, Collection, Hashable, Iterable
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .. import checks
-from . import files
-from .layout import SEPARATORS, SPACES, TextLayout, find_layout, key_of, rows_of
-from .messages import Fault, Source, left_out
+from .layout import SPACES, Row, TextLayout, key_of, rows_of
+from .messages import REMOVE, Fault, left_out
 from .spelling import is_plain_integer, spelling_of
-
-SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "\\s+": SPACES, "space": SPACES}
-
-
-class FileOptions(NamedTuple):
-    """What every reader takes, to settle doubts about a file."""
-
-    header: bool | None
-    decimal: str | None
-    sep: str | None
-    encoding: str | None
-    sheet: str | None
-    skip_lines: Iterable[int]
 
 
 class Sheet:
     """`body` has a row for each line that holds anything, indexed by line. Its columns count from 0."""
 
     is_text = False
+    first_position = 0  # the place of the column that users count as 0
+    cut_short: Collection[int] = ()  # lines with fewer cells than they should have
     separator: str | None = None
     mark = "."  # the decimal mark with which columns of floats were parsed
 
@@ -47,8 +35,12 @@ class Sheet:
         """Of columns given by name, by position, or by name in another letter case."""
         places: list[int] = []
         for column in wanted:
+            if not isinstance(column, Hashable):
+                raise TypeError(
+                    f"a column is given by its name or position, not as a {type(column).__name__}"
+                )
             exact = [place for place, name in enumerate(self.names) if name == column]
-            by_position = [int(str(column))] if str(column).isdecimal() else []
+            by_position = [self.first_position + int(str(column))] if str(column).isdecimal() else []
             found = exact or [place for place in by_position if place < len(self.names)]
             found = found or [
                 place for place, name in enumerate(self.names) if key_of(name) == key_of(column)
@@ -62,6 +54,11 @@ class Sheet:
                 raise Fault(f"column {checks.brief(column)} is given twice")
             places += found
         return places
+
+    def refuse_cut_short(self, kept: np.ndarray | slice = slice(None)) -> None:
+        """Among the rows that are `kept`."""
+        if self.cut_short and (lines := self.body.index[kept].intersection(list(self.cut_short))).size:
+            raise Fault(f"this row is cut short: mend it, or {REMOVE}", lines[0])
 
     def report_unused(self, used: Collection[int], reason: str) -> None:
         unused = sorted(set(range(len(self.names))).difference(used))
@@ -82,17 +79,17 @@ class TextSheet(Sheet):
         self.data = data
         self.separator = self._separator = layout.separator
         self.mark = decimal or _likely_mark(layout)
+        self.first_position = 1 if layout.has_row_names else 0
         self.skipped = first.end if header else first.line - 1
         self.length = max(row.length for row in rows)
         self.names = list(first.cells if header else range(max(len(row.cells) for row in rows)))
         places = self.places_of(labels)
-        numbered = [
-            place for place in places if all(is_plain_integer(row.cell(place)) for row in layout.rest)
-        ]
+        labelled = layout.rest if header else rows
+        numbered = [place for place in places if all(is_plain_integer(row.cell(place)) for row in labelled)]
         try:
             frame = self._parse({place: "category" for place in places if place not in numbered})
-            if any(frame[place].dtype.kind != "i" for place in numbered):
-                frame = self._parse(dict.fromkeys(places, "category"))
+            if not all(_kept_its_spelling(frame[place]) for place in places):
+                frame = self._parse(dict.fromkeys(places, object))
         except pd.errors.ParserError:
             raise self._unparsed() from None
         self.lines = frame.index = self._lines(len(frame))
@@ -102,6 +99,7 @@ class TextSheet(Sheet):
         if all(column.hasnans for _, column in frame.items()):
             frame = frame.dropna(how="all")
         self.body = frame.iloc[:, : len(self.names)]
+        self.cut_short = self._lines_cut_short(rows)
         left_out("line", [row.line for row in layout.titles], "above the table")
 
     def cells(self, places: list[int], rows: int | None = None) -> pd.DataFrame:
@@ -140,6 +138,20 @@ class TextSheet(Sheet):
             )
         return pd.RangeIndex(self.skipped + 1, self.skipped + 1 + rows)
 
+    def _lines_cut_short(self, sample: list[Row]) -> list[int]:
+        """People leave off empty cells at the end of a row, so only two cases are taken for damage."""
+        if self.body.empty:
+            return []
+        if self.separator == SPACES:  # where a gap shifts the cells after it
+            return self.body.index[self.body.iloc[:, -1].isna()].tolist()
+        last_line = self.data[self.data.rfind(b"\n", 0, -1) + 1 :]
+        others = [row for row in sample if row.line != self.lines[-1]]
+        others_are_whole = len(others) > 1 and all(row.length == self.length for row in others)
+        is_short = last_line.count(b'"') % 2 == 0 and next(rows_of(last_line, self._separator)).length < len(
+            self.names
+        )
+        return [self.lines[-1]] if others_are_whole and is_short else []
+
     def _unparsed(self) -> Fault:
         for row in rows_of(self.data, self._separator):
             if row.line > self.skipped and row.length > self.length:
@@ -150,79 +162,14 @@ class TextSheet(Sheet):
         return Fault(f"it has more cells than the {len(self.names)} columns", line)
 
 
-def open_sheet(
-    source: Source,
-    options: FileOptions,
-    has_header: Callable[[TextLayout], bool],
-    wanted: Collection[Hashable] = (),
-    labels: Collection[Hashable] = (),
-) -> Sheet:
-    """`has_header` judges the first row, unless the user has. `wanted` columns help to find a header."""
-    if options.decimal is not None:
-        checks.choice("decimal", options.decimal, ".", ",")
-    header = None if options.header is None else checks.flag("header", options.header)
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source, options, wanted)
-    path = Path(source).expanduser()
-    separators = _separators(options)
-    if path.suffix.lower() in files.PARQUET:
-        return _from_frame(files.parquet_frame(path), options, wanted)
-    if path.suffix.lower() in files.WORKBOOKS:
-        text = files.workbook_text(path, options.sheet, options.decimal or ".")
-        separators = ["\t"]
-    else:
-        text = files.text_of(path, options.encoding)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = _without(text, options.skip_lines)
-    data = (text.rstrip("\n") if text.endswith("\n\n") else text).encode()
-    names = [column for column in wanted if isinstance(column, str) and not column.isdecimal()]
-    layout = find_layout(data, separators, names, header)
-    if header is None:
-        header = bool(names) or has_header(layout)
-    return TextSheet(data, layout, header, options.decimal, labels)
-
-
-def _separators(options: FileOptions) -> list[str]:
-    if options.sep is None:
-        return [separator for separator in SEPARATORS if separator != options.decimal]
-    separator = SEPARATOR_NAMES.get(options.sep, options.sep)
-    if (
-        not isinstance(separator, str)
-        or len(separator) != 1
-        or separator in '"\r\n'
-        or not separator.isascii()
-    ):
-        raise ValueError(f"sep must be one character, such as ';', or 'tab', not {checks.brief(options.sep)}")
-    return [separator]
+def _kept_its_spelling(labels: pd.Series) -> bool:
+    """Even in categories, pandas reads 1.10 as 1.1 and TRUE as True."""
+    if isinstance(labels.dtype, pd.CategoricalDtype):
+        return all(isinstance(label, str) for label in labels.cat.categories.tolist())
+    return labels.dtype.kind == "i"
 
 
 def _likely_mark(layout: TextLayout) -> str:
     """Only speed depends on it: pandas parses numbers with this mark, and leaves the others as text."""
     marks = {spelling_of(cell).only_mark for row in layout.rest[:20] for cell in row.cells[:20]}
     return "," if "," in marks and "." not in marks and layout.separator != "," else "."
-
-
-def _lines_to_skip(given: Iterable[int], lines: int) -> list[int]:
-    listed = [given] if isinstance(given, int) else given
-    skipped = [checks.whole("a line to skip", line, 1, lines) for line in listed]
-    left_out("line", skipped, "as asked")
-    return skipped
-
-
-def _without(text: str, skip_lines: Iterable[int]) -> str:
-    """Skipped lines are emptied, so that the others keep their numbers."""
-    if isinstance(skip_lines, tuple | list) and not skip_lines:
-        return text
-    lines = text.split("\n")
-    for line in _lines_to_skip(skip_lines, len(lines)):
-        lines[line - 1] = ""
-    return "\n".join(lines)
-
-
-def _from_frame(frame: pd.DataFrame, options: FileOptions, wanted: Collection[Hashable]) -> Sheet:
-    """Its rows count from 1, as lines do. Its index counts as a column if it is asked for by name."""
-    if any(name in wanted and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    body = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
-    return Sheet(list(frame.columns), body.drop(_lines_to_skip(options.skip_lines, len(frame))))

@@ -4,29 +4,33 @@ import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
+import pandas as pd
 
 from .. import checks
 from ..environments import Table
 from .layout import TextLayout, key_of
-from .messages import REMOVE, Fault, Source, naming
+from .messages import Fault, Source, naming
 from .numbers import read_numbers, refuse_cells
-from .sheets import FileOptions, Sheet, open_sheet
-from .spelling import WORDS, is_number
+from .opening import FileOptions, open_sheet
+from .sheets import Sheet
+from .spelling import WORDS, is_number, is_plain_integer
+from .totals import AVERAGE, SUM, TOTAL, refuse_summary_rows
 
 # What columns are called, as `key_of` spells it. Their contents have the last word.
 STEP = re.compile(r"time|date|step|round|index|time ?stamp|date ?time|unnamed: 0")
 LABEL = re.compile(
     r"(\w+ ?)?\bid|(user|visitor|session|customer|row|uu?)id|user|visitor|session|customer|row|no\.?|#|t"
-    r"|hour( of day)?|minute|day( of week)?|weekday|week|month|year|trial|episode|iteration|run"
+    r"|hour( of day)?|minute|day( of week)?|weekday|week|month|year|trial|episode|iteration|run|seconds?"
 )
 LOG_COLUMN = re.compile(
     r"(variant|arm|action|group|bucket|condition|version|ad)( id)?"
     r"|converted|conversions?|rewards?|clicked|clicks?|outcome|success(es)?|revenue|views|impressions"
 )
-SUMMARY = re.compile(r"(grand )?totals?(:.*)?|sums?")
-AVERAGE = re.compile(r"means?|averages?|avg")
 
 SAMPLE = 10_000  # rows by which columns are judged
+LONG_RISE = 7
+RISES_TO_A_FALL = 5
+OUTSIZED = 20  # times the usual column
 PICK = "pass arms= (--arm) to say which columns are arms"
 
 
@@ -71,7 +75,8 @@ def read_table(
             if column.dtype.kind == "f":
                 is_label = wanted is None and not np.isfinite(column).any()
                 refuse_cells(cells, place, ~np.isfinite(column), f": {PICK}" if is_label else "")
-        _refuse_totals_row(cells, columns)
+        cells.refuse_cut_short()
+        refuse_summary_rows(cells, columns, path.index if isinstance(path, pd.DataFrame) else ())
         if wanted is None and len(columns) > 1:
             _refuse_doubtful_columns(names, np.array([column[:SAMPLE] for column in columns], float))
         cells.report_unused(places, "not arms")
@@ -100,9 +105,12 @@ def _has_header(layout: TextLayout) -> bool:
         return True  # as pandas and R write unnamed columns
     # Names are never repeated, and are not spelt as 0.25 or 1.0e+00. Under a title, though, such a row may
     # follow a damaged header.
-    repeats = len(set(numbers)) < len(numbers) or any(cell.casefold() in WORDS for cell in numbers)
+    below = [cell.casefold() for row in layout.rest for cell in row.cells]
+    among_words = any(cell.casefold() in WORDS for cell in numbers) and any(cell in WORDS for cell in below)
+    repeats = len(set(numbers)) < len(numbers) or among_words
     scientific = all(re.fullmatch(r"-?\d\.\d+e[-+]\d+", cell) for cell in filled)
-    lone = len(cells) == 1 and cells[0] != "0"
+    like_a_year = re.fullmatch(r"(19|20)\d\d", cells[0]) and not any(map(is_plain_integer, below))
+    lone = len(cells) == 1 and cells[0] != "0" and not like_a_year and cells[0].casefold() not in WORDS
     if (repeats or scientific or lone) and not layout.titles:
         return False
     problem = "this row could name the arms or hold rewards: pass header=True or False (--header)"
@@ -138,8 +146,15 @@ def _refuse_doubtful_columns(names: list[Hashable], columns: np.ndarray) -> None
     totals = columns.sum(axis=0)
     for name, column, size in zip(names, columns, sizes, strict=True):
         key = key_of(name)
-        telling = len(names) > 2 and len(column) >= 10 and np.count_nonzero(column) >= 5
-        is_average = AVERAGE.fullmatch(key) and np.allclose(len(names) * column, totals, rtol=0.01)
+        # Clicks equal the sum of the other columns by chance, unless there are enough of them.
+        telling = (
+            len(names) > 2
+            and np.count_nonzero(column) >= (3 if size > 1 else 5)
+            and (size > 1 or len(column) >= 10)
+        )
+        is_average = (AVERAGE.fullmatch(key) or SUM.fullmatch(key)) and np.allclose(
+            len(names) * column, totals, rtol=0.01
+        )
         if LOG_COLUMN.fullmatch(key):
             raise Fault(
                 f"with the columns {checks.brief(names, 120)}, this looks like a log or counts, and not a"
@@ -149,18 +164,21 @@ def _refuse_doubtful_columns(names: list[Hashable], columns: np.ndarray) -> None
             raise Fault(f"column {name!r} counts upward, like a label: {PICK}")
         if (size > 1 and (STEP.fullmatch(key) or LABEL.fullmatch(key))) or _is_outsized(column, usual_size):
             raise Fault(f"column {name!r} looks like an identifier or a time, and not like rewards: {PICK}")
-        if SUMMARY.fullmatch(key) or is_average or (telling and np.allclose(2 * column, totals, atol=0)):
+        if TOTAL.fullmatch(key) or is_average or (telling and np.allclose(2 * column, totals, atol=0)):
             raise Fault(f"column {name!r} looks like a summary of the others: {PICK}")
 
 
 def _counts_up(column: np.ndarray) -> bool:
-    """Row numbers, or whole numbers that rise for longer than chance would have them, perhaps in cycles."""
+    """Even steps, or a rise for longer than chance would have it, perhaps in cycles."""
     changes = np.diff(column)
-    if len(column) < 3 or (column % 1).any():
+    if len(column) < 3:
         return False
+    is_even = (changes == 1).all() or (
+        len(column) > 3 and changes[0] > 0 and np.allclose(changes, changes[0], atol=0)
+    )
     rises = np.count_nonzero(changes > 0)
     falls = np.count_nonzero(changes < 0)
-    return bool((changes == 1).all() or (rises >= 7 and rises >= 5 * falls))
+    return bool(is_even or (rises >= LONG_RISE and rises >= RISES_TO_A_FALL * falls))
 
 
 def _is_outsized(column: np.ndarray, usual_size: float) -> bool:
@@ -169,22 +187,4 @@ def _is_outsized(column: np.ndarray, usual_size: float) -> bool:
         return False
     middle = np.median(column)
     beside_rates = usual_size <= 1 and middle >= 3 and len(np.unique(column)) >= 3
-    return bool(beside_rates or middle > 20 * max(usual_size, 1))
-
-
-def _refuse_totals_row(cells: Sheet, columns: list[np.ndarray]) -> None:
-    totals = np.array([column.sum() for column in columns], float)
-    rows = len(columns[0])
-    for end, rest in (-1, slice(None, -1)), (0, slice(1, None)):
-        keys = [key_of(cell) for cell in cells.body.iloc[end] if isinstance(cell, str)]
-        labelled = any(SUMMARY.fullmatch(key) or AVERAGE.fullmatch(key) for key in keys)
-        row = np.array([column[end] for column in columns], float)
-        sums = rows > 3 and np.allclose(2 * row, totals, atol=0)
-        averages = rows > 10 and np.allclose(row * rows, totals, atol=0)
-        if labelled or ((sums or averages) and _stands_out(row, np.stack([one[rest] for one in columns]))):
-            problem = f"this row sums up the others, and is not a step: {REMOVE}"
-            raise Fault(problem, cells.body.index[end])
-
-
-def _stands_out(row: np.ndarray, others: np.ndarray) -> bool:
-    return not np.isin(row, others).all() and bool((others != others[:, :1]).any())
+    return bool(beside_rates or middle > OUTSIZED * max(usual_size, 1))

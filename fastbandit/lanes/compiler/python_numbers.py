@@ -12,7 +12,7 @@ from numba import boolean, float64, int64, types
 from numba.core import cgutils, ir, ir_utils
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
-from .vector import INT64, NumbaType, Value
+from .vector import INT64, NumbaType, Value, is_float
 
 DOUBLE = llvm.DoubleType()
 TOO_LARGE = "this whole number passes 9.2e18: use floats, as in float(step) ** 4"
@@ -108,6 +108,18 @@ class DomainErrors:
                     builder.place = place
                     _raise_if(self.lower, builder.load(flag), ValueError, problem)
                 builder.branch(after)
+
+
+def check_power(lower: Any, expression: Any, value: Value) -> None:
+    """A negative float to a fractional power is NaN here, and a complex number in Python."""
+    if (
+        _operation(expression) is operator.pow
+        and value.type == DOUBLE
+        and is_float(lower.typeof(expression.rhs.name))
+    ):
+        lower.domain_errors.note(
+            lower.builder.fcmp_unordered("uno", value, value), "this power is not a real number"
+        )
 
 
 def check_call(lower: Any, function: Any, call: Any, value: Value) -> None:

@@ -11,7 +11,7 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import float64, njit
 from numba.core import callconv, cgutils, cpu, ir, typed_passes, untyped_passes
 from numba.core.compiler_machinery import register_pass
 from numba.core.errors import NumbaError, TypingError, UnsupportedBytecodeError
@@ -134,7 +134,12 @@ class _LocatingLower(HelperLower):
 
     def lower_binop(self, result: Any, expression: Any, operator: Any) -> Any:
         checked = python_numbers.whole_operation(self, result, expression)
-        return super().lower_binop(result, expression, operator) if checked is None else checked
+        if checked is not None:
+            return checked
+        value = super().lower_binop(result, expression, operator)
+        if result == float64:
+            python_numbers.check_power(self, expression, value)
+        return value
 
     def lower_print(self, instruction: Any) -> None:
         interpreter.emit_print(self, instruction)

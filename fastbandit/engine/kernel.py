@@ -58,7 +58,8 @@ def play(
         process.finish()
         frame = rows_at(address_of(frames, passed * curves * pitch), pitch, process)
         write_totals(process, frame, process.detailed)
-    detach(process, state)
+    else:
+        detach(process, state)
     return step, passed, budget
 
 

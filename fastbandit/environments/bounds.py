@@ -1,10 +1,19 @@
 """Lai and Robbins's asymptotic bound."""
 
+from typing import TypeGuard
+
 import numpy as np
 
 from .. import checks
 from .environment import Environment
 from .families import Bernoulli, Exponential, Family, Gaussian
+from .means import Fixed
+
+
+def has_bound(environment: Environment) -> TypeGuard[Family]:
+    """Whether it is of a known family, with means that never move."""
+    is_fixed = isinstance(environment, Family) and isinstance(environment.source, Fixed)
+    return is_fixed and not getattr(environment, "drift", None)
 
 
 def lai_robbins(environment: Environment) -> float:
@@ -21,10 +30,9 @@ def lai_robbins(environment: Environment) -> float:
     """
     if not isinstance(environment, Environment):
         raise TypeError(f"lai_robbins needs an environment, not {checks.brief(environment)}")
-    family = isinstance(environment, Family)
-    means = getattr(environment, "means", None)
-    if not family or means is None or getattr(environment, "drift", None):
+    if not has_bound(environment):
         raise ValueError(f"lai_robbins needs a family with fixed means, not {checks.brief(environment)}")
+    means = environment.means
     best = means.max()
     worse = means < best
     mean = means[worse]

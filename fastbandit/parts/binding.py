@@ -102,7 +102,7 @@ class _Binder:
     ) -> Constant | Variable | Structure:
         declaration = declared[name]
         if isinstance(declaration, Variable):
-            variable = declaration._replace(initial=supplied.get(name, declaration.initial))
+            variable = declaration._replace(initial=supplied[name]) if name in supplied else declaration
             return self.variable(part, name, variable, declared | supplied)
         value = supplied.get(name, declaration)
         if isinstance(value, Part):
@@ -135,7 +135,8 @@ class _Binder:
         else:  # an array's constants are where it starts, its sizes, and its first values
             self.values.append(np.concatenate([[self.array_cells, *sizes], first.view(np.int64)]))
             self.array_cells += cells
-        return variable._replace(initial=None if variable.initial is None else 0)
+        initial = None if variable.initial is None else 0
+        return Variable(variable.dtype, variable.shape, initial, variable.per_run)
 
     def size(self, described: str, size: str | int, values: dict[str, object]) -> int:
         if size == "arms":

@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+from collections.abc import Callable
 from functools import cache
 from types import FunctionType
 
@@ -13,8 +14,11 @@ from .part import Part, fields_of
 from .users import is_users
 
 
-def users_classes(owner: type) -> list[type]:
-    return [base for base in owner.__mro__[:-1] if is_users(base)]
+def _users_classes(owner: type) -> tuple[type, ...]:
+    return tuple(base for base in owner.__mro__[:-1] if is_users(base))
+
+
+users_classes: Callable[[type], tuple[type, ...]] = cache(_users_classes)
 
 
 def members_of(part: Part) -> dict[str, object]:

@@ -3,7 +3,8 @@
 import copy
 import dataclasses
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, dataclass_transform
 
 import numpy as np
@@ -104,8 +105,12 @@ class Part:
         vars(self).update(state)
 
 
-def fields_of(owner: type) -> tuple[dataclasses.Field[Any], ...]:
+def _present_fields(owner: type) -> tuple[dataclasses.Field[Any], ...]:
+    """A class that is still being made has only those that it inherits."""
     return dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
+
+
+fields_of: Callable[[type], tuple[dataclasses.Field[Any], ...]] = cache(_present_fields)
 
 
 def parameters_of(part: Part) -> dict[str, object]:
@@ -143,7 +148,7 @@ def _refuse_assignment(part: Part, name: str, value: object) -> None:
 
 def _adopt_new_defaults(cls: type[Part]) -> None:
     """Let `epsilon = 0.9` in a subclass change a default. Dataclasses heed only annotated names."""
-    for field in fields_of(cls):
+    for field in _present_fields(cls):
         default = inspect.getattr_static(cls, field.name, NO_DEFAULT)
         if default is field.default or field.default_factory is not NO_DEFAULT:
             continue

@@ -8,6 +8,7 @@ from functools import partial
 from ... import checks
 from ...engine.devices.remote import DaskClient
 from ...environments import Bernoulli, Environment, lai_robbins
+from ...environments.bounds import has_bound
 from ...policies import Policy, Thompson
 from ...results import run_study
 from ...studies import Environments, RunOptions, environment_cases, labelled, shared_horizon
@@ -105,7 +106,6 @@ def _case(
 
 
 def _slope(environment: Environment) -> float:
-    try:
-        return float(f"{lai_robbins(environment):.9g}")  # rounded, so as to be the same on every machine
-    except ValueError:
+    if not has_bound(environment):
         return 0.0
+    return float(f"{lai_robbins(environment):.9g}")  # rounded, so as to be the same on every machine

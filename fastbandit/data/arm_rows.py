@@ -63,9 +63,11 @@ def read_arm_rows(
     numbers = read_numbers(sheet, places[1:], options.decimal, whole=counts)
     kept = ~find_totals(sheet, arms.codes, arms.names, numbers, counts)
     left_out("line", sheet.body.index[~kept], "totals")
-    if "" in arms.names and (unlabelled := kept & (arms.codes == arms.names.index(""))).any():
-        problem = f"column {sheet.names[places[0]]!r} holds nothing, where an arm is needed"
-        raise Fault(problem, sheet.body.index[unlabelled.argmax()])
+    if "" in arms.names:
+        unlabelled = kept & (arms.codes == arms.names.index(""))
+        if unlabelled.any():
+            problem = f"column {sheet.names[places[0]]!r} holds nothing, where an arm is needed"
+            raise Fault(problem, sheet.body.index[unlabelled.argmax()])
     kept &= ~_skipped_blanks(sheet, places[1:], numbers, arms, kept, empty)
     sheet.refuse_cut_short(kept)
     if not kept.any():
@@ -113,7 +115,8 @@ def labels_in(sheet: Sheet, place: int) -> Labels:
             label = "" if label.strip() in NO_LABEL else label.strip()
             seen = unicodedata.normalize("NFC", label).replace("\xa0", " ")
         elif pd.api.types.is_scalar(label) and pd.isna(label):
-            label = seen = ""
+            label = ""
+            seen = ""
         numbers.append(found.setdefault(seen, (len(found), label))[0])
     merged = codes if len(found) == len(numbers) else np.array(numbers)[codes]
     return Labels(merged, [label for _, label in found.values()])

@@ -135,8 +135,10 @@ def _count_titles(rows: list[Row], separator: str, header: bool | None) -> int:
     width = _usual_width(rows)
 
     def is_ragged(row: Row) -> bool:
-        cells = len(row.cells) - (separator == SPACES and row.cells[0] == "#")
-        return cells != width if separator == SPACES else cells < width
+        if separator != SPACES:
+            return len(row.cells) < width
+        cells = row.cells[1:] if row.cells[0] == "#" else row.cells  # NumPy marks its header so
+        return len(cells) != width
 
     ragged = len(list(takewhile(is_ragged, rows[:-1])))
     if ragged and header is not False:

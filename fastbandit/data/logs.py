@@ -49,7 +49,9 @@ def read_log(
     """
     if propensity is True:
         raise TypeError("propensity must name a column, or be False")
-    segments = [] if segment is None else list(segment) if isinstance(segment, list | tuple) else [segment]
+    segments: list[Hashable] = []
+    if segment is not None:
+        segments = list(segment) if isinstance(segment, list | tuple) else [segment]
     weighed_by = [] if propensity is None or propensity is False else [propensity]
     with naming(source):
         options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)

@@ -57,7 +57,10 @@ class Sheet:
 
     def refuse_cut_short(self, kept: np.ndarray | slice = slice(None)) -> None:
         """Among the rows that are `kept`."""
-        if self.cut_short and (lines := self.body.index[kept].intersection(list(self.cut_short))).size:
+        if not self.cut_short:
+            return
+        lines = self.body.index[kept].intersection(list(self.cut_short))
+        if len(lines):
             raise Fault(f"this row is cut short: mend it, or {REMOVE}", lines[0])
 
     def report_unused(self, used: Collection[int], reason: str) -> None:
@@ -77,7 +80,7 @@ class TextSheet(Sheet):
         first = layout.first
         rows = [layout.first, *layout.rest]
         self.data = data
-        self.separator = self._separator = layout.separator
+        self.separator: str = layout.separator
         self.mark = decimal or _likely_mark(layout)
         self.first_position = 1 if layout.has_row_names else 0
         self.skipped = first.end if header else first.line - 1
@@ -92,7 +95,8 @@ class TextSheet(Sheet):
                 frame = self._parse(dict.fromkeys(places, object))
         except pd.errors.ParserError:
             raise self._unparsed() from None
-        self.lines = frame.index = self._lines(len(frame))
+        self.lines = self._lines(len(frame))
+        frame.index = self.lines
         overlong = frame.iloc[:, len(self.names) :].notna().any(axis=1)
         if overlong.any():
             raise self._overlong(frame.index[int(overlong.argmax())])
@@ -134,7 +138,7 @@ class TextSheet(Sheet):
         cells_span_lines = b'"' in self.data and self.data.count(b"\n", 0, -1) >= self.skipped + rows
         if cells_span_lines:
             return pd.Index(
-                [row.line for row in rows_of(self.data, self._separator) if row.line > self.skipped]
+                [row.line for row in rows_of(self.data, self.separator) if row.line > self.skipped]
             )
         return pd.RangeIndex(self.skipped + 1, self.skipped + 1 + rows)
 
@@ -147,13 +151,13 @@ class TextSheet(Sheet):
         last_line = self.data[self.data.rfind(b"\n", 0, -1) + 1 :]
         others = [row for row in sample if row.line != self.lines[-1]]
         others_are_whole = len(others) > 1 and all(row.length == self.length for row in others)
-        is_short = last_line.count(b'"') % 2 == 0 and next(rows_of(last_line, self._separator)).length < len(
+        is_short = last_line.count(b'"') % 2 == 0 and next(rows_of(last_line, self.separator)).length < len(
             self.names
         )
         return [self.lines[-1]] if others_are_whole and is_short else []
 
     def _unparsed(self) -> Fault:
-        for row in rows_of(self.data, self._separator):
+        for row in rows_of(self.data, self.separator):
             if row.line > self.skipped and row.length > self.length:
                 return self._overlong(row.line)
         return Fault("a quotation mark is never closed", row.line)

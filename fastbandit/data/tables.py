@@ -62,7 +62,9 @@ def read_table(
         sheet: The name of a workbook's sheet.
         skip_lines: Lines to leave out, counted from 1.
     """
-    wanted = None if arms is None else [arms] if isinstance(arms, str | int) else list(arms)
+    wanted = None
+    if arms is not None:
+        wanted = [arms] if isinstance(arms, str | int) else list(arms)
     with naming(path):
         options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)
         cells = open_sheet(path, options, _has_header, wanted or ())

@@ -55,7 +55,8 @@ class Log(Environment, lanes=True):
         columns = [_sorted_column(name, rewards[name], weights[name] if weights else None) for name in labels]
         cells = np.concatenate([values for values, _ in columns])
         sizes = np.array([len(values) for values, _ in columns])
-        cells.flags.writeable = sizes.flags.writeable = False
+        cells.flags.writeable = False
+        sizes.flags.writeable = False
         cell_weights = None
         if weights is not None:
             cell_weights = np.concatenate([each for _, each in columns])

@@ -221,6 +221,7 @@ def _first_values(described: str, variable: Variable, sizes: tuple[int, ...]) ->
 def _check_outputs(owner: type[Part], declared: dict[str, object]) -> None:
     for output in owner._outputs:
         variable = declared.get(output.name)
-        shape, wanted = (ARMS, "PerArm") if isinstance(output, Tally) else ((), "PerRun")
+        shape = ARMS if isinstance(output, Tally) else ()
         if not isinstance(variable, Variable) or variable.shape != shape or not variable.per_run:
+            wanted = "PerArm" if shape else "PerRun"
             raise TypeError(f"{owner.__name__} records {output.name!r}, so it must declare it with {wanted}")

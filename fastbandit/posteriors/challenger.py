@@ -69,7 +69,8 @@ class Challenger(Part, lanes=True):
             else:
                 rival = self.random.weighted(self.masses, total)
                 y, stands = self.propose(betas, leader, rival)
-                draws[leader] = draws[rival] = -inf
+                draws[leader] = -inf
+                draws[rival] = -inf
                 rest = largest(draws)
                 stands &= (rival != leader) & (y > (rest if betas.ratios.small else log(max(rest, 0.0))))
                 challenger = where(wanted, rival, challenger)
@@ -93,7 +94,8 @@ class Challenger(Part, lanes=True):
         top = largest(self.masses)
         total = 0.0
         for arm in range(self.arms):
-            self.masses[arm] = mass = exp(self.masses[arm] - top)
+            mass = exp(self.masses[arm] - top)
+            self.masses[arm] = mass
             total += mass
         return total
 

@@ -205,7 +205,8 @@ class Quadrature(Part):
         log_up, log_down, log_rest, log_shifted, log_slope = logs
         rule = regrouped(self.rule, PANEL)
         scale = log_slope - self.log_betas[arm]
-        change = density = exp(fma(a - 1.0, log_up, fma(b - 1.0, log_rest, scale)))
+        density = exp(fma(a - 1.0, log_up, fma(b - 1.0, log_rest, scale)))
+        change = density
         if margin:
             change = exp(fma(a - 1.0, log_shifted, fma(b - 1.0, log_down, scale))) - density
         integral = change * 0.0

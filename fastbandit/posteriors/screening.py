@@ -110,7 +110,7 @@ class ScreenedBetas(Betas, lanes=True):
         if not self.screening:
             self.ratios.set(arm, a, b)
             return
-        (origins, spreads) = self.envelopes()
+        origins, spreads = self.envelopes()
         short_a = cast(a, float32)
         short_b = cast(b, float32)
         rate, distance, _ = envelope(short_a, short_b)
@@ -127,7 +127,7 @@ class ScreenedBetas(Betas, lanes=True):
         if not self.screening:
             self.screening = 1
             self.start()
-        (origins, spreads) = self.envelopes()
+        origins, spreads = self.envelopes()
         uniforms = self.ratios.uniforms
         links = self.ratios.links
         winner = self.anchor

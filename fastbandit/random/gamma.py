@@ -67,10 +67,11 @@ def rejected(z_a: Lanes, z_b: Lanes, x_a: Lanes, x_b: Lanes, u: Lanes) -> Lanes:
 @inline
 def gamma_deviations(stream: Generator, scale_a: Lanes, scale_b: Lanes, wanted: Lanes) -> tuple[Lanes, Lanes]:
     """An accepted pair of x in each lane that wants one."""
-    kept_a = kept_b = cast(0.0, float32)
+    kept_a = cast(0.0, float32)
+    kept_b = cast(0.0, float32)
     while any_lane(wanted):
         position = stream.position()
-        (z_a, z_b) = stream.normal_pair32()
+        z_a, z_b = stream.normal_pair32()
         u = stream.uniform32()
         stream.rewind(~wanted, position)
         x_a = z_a * scale_a

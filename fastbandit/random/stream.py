@@ -119,8 +119,8 @@ class Stream(Generator, lanes=True):
         shape_b = cast(b, float64)
         if any_lane(~((shape_a > 0.0) & (shape_b > 0.0))):
             refuse("the shapes of a Gamma or Beta draw must be positive")
-        (d_a, power_a) = boosted(shape_a)
-        (d_b, power_b) = boosted(shape_b)
+        d_a, power_a = boosted(shape_a)
+        d_b, power_b = boosted(shape_b)
         x_a, x_b = gamma_deviations(self, deviation_scale(d_a), deviation_scale(d_b), self.everywhere())
         ratio = odds(d_a / d_b, x_a, x_b)
         exponent = ratio * 0.0
@@ -151,7 +151,8 @@ class CheckedStream(Stream, lanes=True):
     unchecked_weighted = Stream.weighted
 
     def argmax(self, values: Rows) -> Lanes:
-        top = total = values[0]
+        top = values[0]
+        total = top
         for arm in range(1, len(values)):
             top = max(values[arm], top)
             total += values[arm]
@@ -173,7 +174,8 @@ class CheckedStream(Stream, lanes=True):
         return self.unchecked_integer(count)
 
     def weighted(self, weights: Rows, total: Lanes = nan, even_share: float = 0.0) -> Lanes:
-        own_total = least = cast(weights[0], float64)
+        own_total = cast(weights[0], float64)
+        least = own_total
         for arm in range(1, len(weights)):
             own_total += weights[arm]
             least = min(weights[arm], least)

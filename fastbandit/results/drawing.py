@@ -120,7 +120,8 @@ def as_shares(ax: Axes) -> None:
 
 def series(result: Tables, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each case's label and rows."""
-    if not (keys := list(result.study.cases[0].labels)):
+    keys = list(result.study.cases[0].labels)
+    if not keys:
         yield "", table
         return
     for labels, rows in table.groupby(keys, sort=False, dropna=False):

@@ -40,7 +40,8 @@ class Checkpoint:
             study = dataclasses.replace(study, seed=saved.study.seed)
         if study.cap and saved.study.cap:  # it had reached this round
             study = dataclasses.replace(study, runs=saved.study.runs)
-        if difference := _difference(specification(self.kind, study), specification(saved.kind, saved.study)):
+        difference = _difference(specification(self.kind, study), specification(saved.kind, saved.study))
+        if difference:
             problem = f"{self.path} is the checkpoint of another study, which differs in its {difference}"
             if saved.version != __version__:
                 problem += f". If the call is the same, install fastbandit {saved.version}, which made it"

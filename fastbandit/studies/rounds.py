@@ -37,7 +37,10 @@ def complete(
     earlier = confirmed(jobs, earlier, version, machine)
     with checkpoint.keeping(study, earlier) if checkpoint else nullcontext():
         statistics = add_to(earlier, study, jobs, machine, checkpoint)
-        while measure and (runs := _runs_wanted(study, jobs, statistics, measure)) > study.runs:
+        while measure:
+            runs = _runs_wanted(study, jobs, statistics, measure)
+            if runs <= study.runs:
+                break
             study = dataclasses.replace(study, runs=runs)
             statistics = add_to(statistics, study, jobs, machine, checkpoint)
     return Standing(kind, study, statistics)

@@ -12,7 +12,8 @@ def check_can_play(policy: Policy, environment: Environment) -> None:
         if getattr(owner, method) is getattr(Policy, method):
             raise TypeError(f"{owner.__name__} needs a method {method}(self, {arguments})")
     low, high = policy.reward_range
-    if problem := environment._reward_outside(low, high):
+    problem = environment._reward_outside(low, high)
+    if problem:
         suggest = gaussian_thompson_for if isinstance(policy, BetaPolicy | GammaThompson) else ucb_for
         raise ValueError(
             f"{owner.__name__} needs rewards from {low:g} to {high:g}, but {problem};"

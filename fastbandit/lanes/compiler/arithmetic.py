@@ -51,8 +51,12 @@ def _elementwise(
     result: NumbaType = None,
 ) -> None:
     def typer(*kinds: NumbaType) -> Any:
-        if len(kinds) == arity and (kind := common(*kinds)) and (dtype := operands(kind.dtype)):
-            return LanesType(result or dtype, kind.width)(*[LanesType(dtype, kind.width)] * arity)
+        kind = common(*kinds) if len(kinds) == arity else None
+        dtype = operands(kind.dtype) if kind else None
+        if not kind or not dtype:
+            return None
+        operand = LanesType(dtype, kind.width)
+        return LanesType(result or dtype, kind.width)(*[operand] * arity)
 
     def lower(_: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
         return emit(builder, signature.args[0], *arguments)
@@ -150,7 +154,9 @@ def polynomial(_: Context, x: NumbaType, coefficients: NumbaType) -> Any:
 
         if len(terms) < 10:
             return horner(terms, point)
-        square, (*high, constant) = builder.fmul(point, point), terms
+        # The odd and the even powers are summed apart, so that the processor can overlap the two.
+        square = builder.fmul(point, point)
+        *high, constant = terms
         halves = [horner(high[-2::-2][::-1], square), horner(high[::-2][::-1], square)]
         return horner([*halves, constant], point)
 

@@ -135,7 +135,9 @@ def _has_methods(base: type) -> bool:
 @cache
 def _layout(structure: Structure, target: Target) -> Layout:
     fields = {}
-    slot = offset = row_offset = 0
+    slot = 0
+    offset = 0
+    row_offset = 0
     for name, member in structure.members:
         field = Field(member, _type_of(member, target), slot, offset, row_offset)
         if isinstance(member, Structure):

@@ -142,7 +142,8 @@ def _call_all(
 ) -> None:
     """Call a method on every part that has it, inner parts first. `run` is the number of the first lane's."""
     for field in view.layout.fields.values():
-        if isinstance(inner := field.type, ViewType):
+        inner = field.type
+        if isinstance(inner, ViewType):
             part = member(builder, value, field)
             if inner.copies == 1:
                 _call_all(context, builder, inner, part, name, *run)

@@ -68,9 +68,11 @@ def _retype(kind: NumbaType, plain: bool, width: int = 1) -> NumbaType:
     if not is_number(kind):
         return kind
     dtype = getattr(kind, "dtype", kind)
-    if plain:
-        return float64 if is_float(dtype) else boolean if dtype == boolean else int64
-    return LanesType(dtype, width)
+    if not plain:
+        return LanesType(dtype, width)
+    if is_float(dtype):
+        return float64
+    return boolean if dtype == boolean else int64
 
 
 def _convert(context: Context, builder: Builder, value: Value, source: NumbaType, target: NumbaType) -> Value:
@@ -113,7 +115,8 @@ class Call:
         )
         dispatcher.compile(tuple(self.inner))
         self.compiled = dispatcher.overloads[tuple(self.inner)]
-        self.returned = self.result = types.unliteral(self.compiled.signature.return_type)
+        self.returned = types.unliteral(self.compiled.signature.return_type)
+        self.result = self.returned
         if self.plain != view.plain or view.copies > 1:
             self.result = _retype(self.returned, view.plain, view.copies)
         if isinstance(self.returned, types.Optional):
@@ -209,7 +212,9 @@ register_model(MethodType)(handle_bound_function)
 
 @cache
 def _implementation_key(name: str) -> str:
-    @lower_builtin(key := f"fastbandit.{name}", ViewType, types.VarArg(types.Any))
+    key = f"fastbandit.{name}"
+
+    @lower_builtin(key, ViewType, types.VarArg(types.Any))
     def lower(context: Context, builder: Builder, signature: Any, values: list[Value]) -> Value:
         return method_call(signature.args[0], name, signature.args[1:]).emit(context, builder, list(values))
 

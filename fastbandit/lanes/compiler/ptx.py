@@ -116,7 +116,8 @@ def _link_mathematics(module: Any, machine: Any) -> None:
 
 def _pass_builder(machine: Any) -> Any:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.loop_vectorization = options.slp_vectorization = False
+    options.loop_vectorization = False
+    options.slp_vectorization = False
     return llvm.create_pass_builder(machine, options)
 
 

@@ -44,13 +44,8 @@ class RowsType(types.IterableType):
         self.shared = shared
         self.registers = registers
         self.dtype = item  # what Numba's own functions on sequences ask for
-        super().__init__(
-            f"Rows({item}, shared)"
-            if shared
-            else f"Rows({item}, {registers} in registers)"
-            if registers
-            else f"Rows({item})"
-        )
+        place = f", {registers} in registers" if registers else ""
+        super().__init__(f"Rows({item}, shared)" if shared else f"Rows({item}{place})")
 
     def of(self, item: NumbaType) -> "RowsType":
         return RowsType(item, self.shared, self.registers)
@@ -225,9 +220,10 @@ def _iterate(context: Context, builder: Builder, signature: Any, arguments: list
 @iternext_impl(RefType.UNTRACKED)
 def _next(context: Context, builder: Builder, signature: Any, arguments: list[Value], result: Any) -> None:
     kind = signature.args[0].rows
-    (rows, counter) = cgutils.unpack_tuple(builder, arguments[0], 2)
+    rows, counter = cgutils.unpack_tuple(builder, arguments[0], 2)
     index = builder.load(counter)
-    result.set_valid(more := builder.icmp_signed("<", index, builder.extract_value(rows, 1)))
+    more = builder.icmp_signed("<", index, builder.extract_value(rows, 1))
+    result.set_valid(more)
     with builder.if_then(more):
         result.yield_(get_item(context, builder, kind, rows, index))
         builder.store(builder.add(index, INT64(1)), counter)

@@ -86,9 +86,10 @@ class _LocatingLower(HelperLower):
     context: Any
 
     def init(self) -> None:
-        self.context = context = self.context.subtarget()
+        context = self.context.subtarget()
         context.__class__ = _LocatingContext
         context.error_model = callconv.create_error_model("python", context)
+        self.context = context
         super().init()
 
     def pre_lower(self) -> None:

@@ -136,12 +136,16 @@ def _from_lanes(
         return compare("!=", value, cgutils.get_null_value(value.type))
     signed = getattr(source.dtype, "signed", False)
     wider = bits_in(source.dtype) < bits_in(target.dtype)
-    if is_float(source):
-        emit = (builder.fpext if wider else builder.fptrunc) if is_float(target) else builder.fptosi
+    if is_float(source) and is_float(target):
+        emit = builder.fpext if wider else builder.fptrunc
+    elif is_float(source):
+        emit = builder.fptosi
     elif is_float(target):
         emit = builder.sitofp if signed else builder.uitofp
+    elif wider:
+        emit = builder.sext if signed else builder.zext
     else:
-        emit = (builder.sext if signed else builder.zext) if wider else builder.trunc
+        emit = builder.trunc
     return emit(value, llvm_type(target))
 
 

@@ -84,7 +84,8 @@ class Driver:
         copy.srcPitch = pitch
         copy.dstMemoryType = kinds.CU_MEMORYTYPE_HOST
         copy.dstHost = rows.ctypes.data
-        copy.dstPitch = copy.WidthInBytes = rows[0].nbytes
+        copy.dstPitch = rows[0].nbytes
+        copy.WidthInBytes = rows[0].nbytes
         copy.Height = len(rows)
         self._call("cuMemcpy2D", copy)
 

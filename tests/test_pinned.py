@@ -1,7 +1,7 @@
 """The numbers of every kind of study, bit for bit.
 
 They may change between versions, but only on purpose: results saved before then can no longer be extended.
-`python -m tests.test_pinned` writes the pins again.
+`python -m tests.test_pinned` adds the pins that are missing. To change one, delete it from pins.json first.
 """
 
 import hashlib
@@ -79,4 +79,5 @@ def test_calibration_is_as_pinned():
 
 
 if __name__ == "__main__":
-    PINS.write_text(json.dumps({name: digest(name) for name in STUDIES}, indent=2) + "\n")
+    pins = json.loads(PINS.read_text())
+    PINS.write_text(json.dumps({name: pins.get(name) or digest(name) for name in STUDIES}, indent=2) + "\n")

@@ -9,7 +9,7 @@ from numba import config, float64, int64, njit
 from ..lanes.compiler.cache import keep_on_disk
 from ..lanes.compiler.helpers import KERNEL_OPTIONS
 from ..lanes.compiler.layout import ViewType
-from .kernel import advance
+from .kernel import play_chunk
 
 WORDS = int64[::1]
 NUMBERS = float64[::1]
@@ -32,7 +32,7 @@ def specialised(function: Callable[..., object], process: ViewType) -> FunctionT
 
 @cache
 def kernel_for(process: ViewType) -> Callable[..., int]:
-    kernel = njit(specialised(advance, process), nogil=True, **KERNEL_OPTIONS)
+    kernel = njit(specialised(play_chunk, process), nogil=True, **KERNEL_OPTIONS)
     if not process.structure.users_code:
         keep_on_disk(kernel)
     return kernel.compile(SIGNATURE)

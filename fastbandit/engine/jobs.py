@@ -22,7 +22,7 @@ Report = Callable[[int], None]  # is told how many steps were just taken, and ma
 
 
 class Code(NamedTuple):
-    """What made some runs. Files hold it as text, with spaces between the three."""
+    """Identifies the code behind stored runs. Files hold its fields, joined by spaces."""
 
     library: str  # a digest of its sources
     scheme: str = ""

@@ -16,7 +16,7 @@ from ..lanes import (
 )
 from ..lanes.compiler.layout import ViewType
 from ..lanes.compiler.vector import NumbaType
-from .moments import PARTIAL_SUMS, SLOTS, add_runs, chunk_moments
+from .moments import GROUP, PARTIAL_SUMS, add_runs, chunk_moments
 
 WINDOW = 32  # frames between visits to the sums: few enough to stay in the first-level cache
 
@@ -26,7 +26,7 @@ WIDTH = 0
 
 
 @inline
-def play(
+def play_block(
     process_type: ViewType,
     constants: Pointer,
     state: Pointer,
@@ -38,7 +38,7 @@ def play(
     marks: Pointer,
     frames: Pointer,
     pitch: int,
-    curves: int,
+    cells_per_mark: int,
 ) -> tuple[int, int, int]:
     """Take a block of runs from `step` to `stop`, or until `budget` is spent, writing cells `pitch` apart.
 
@@ -51,12 +51,12 @@ def play(
         budget -= cost
         if step == marks[passed]:
             process.observe()
-            frame = rows_at(address_of(frames, passed * curves * pitch), pitch, process)
+            frame = rows_at(address_of(frames, passed * cells_per_mark * pitch), pitch, process)
             write_curves(process, frame, process.detailed)
             passed += 1
     if step == horizon:
         process.finish()
-        frame = rows_at(address_of(frames, passed * curves * pitch), pitch, process)
+        frame = rows_at(address_of(frames, passed * cells_per_mark * pitch), pitch, process)
         write_totals(process, frame, process.detailed)
     else:
         detach(process, state)
@@ -66,7 +66,7 @@ def play(
 @inline
 def open_sums(sums: Pointer, shifts: Pointer, frames: Pointer, cells: int, pitch: int) -> None:
     """Start each cell's sums at 0. They are of distances from a shift, which is the first run's value."""
-    partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
+    partial_sums = rows_at(sums, GROUP, PARTIAL_SUMS)
     for cell in range(cells):
         shifts[cell] = frames[cell * pitch]
         partial_sums[2 * cell] = 0.0
@@ -78,7 +78,7 @@ def add_frames(
     sums: Pointer, shifts: Pointer, frames: Pointer, cells: int, pitch: int, first: int, last: int
 ) -> None:
     """Add the lanes from `first` up to `last` to each cell's sum, and to its sum of squares."""
-    partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
+    partial_sums = rows_at(sums, GROUP, PARTIAL_SUMS)
     for cell in range(cells):
         total = partial_sums[2 * cell]
         squares = partial_sums[2 * cell + 1]
@@ -91,26 +91,26 @@ def add_frames(
 @inline
 def close_sums(sums: Pointer, means: Pointer, squares: Pointer, cells: int, runs: int) -> None:
     """Turn the sums into moments. Each mean overwrites the shift that `open_sums` left in its place."""
-    partial_sums = rows_at(sums, SLOTS, PARTIAL_SUMS)
+    partial_sums = rows_at(sums, GROUP, PARTIAL_SUMS)
     for cell in range(cells):
         means[cell], squares[cell] = chunk_moments(
             partial_sums[2 * cell], partial_sums[2 * cell + 1], means[cell], runs
         )
 
 
-def advance(
+def play_chunk(
     constants: np.ndarray,
     marks: np.ndarray,
-    keep: np.ndarray,
+    row_of_cell: np.ndarray,
     cursor: np.ndarray,
     state: np.ndarray,
     frames: np.ndarray,
     sums: np.ndarray,
     moments: np.ndarray,
-    kept: np.ndarray,
+    per_run: np.ndarray,
     arms: int,
-    curves: int,
-    first_kept: int,
+    cells_per_mark: int,
+    first_with_row: int,
     first_run: int,
     runs: int,
     budget: int,
@@ -119,53 +119,54 @@ def advance(
 
     Args:
         constants, marks: The job's.
-        keep: For each cell, its row in `kept`, or −1. No cell before `first_kept` has a row.
+        row_of_cell: Its row in `per_run`, or −1. No cell before `first_with_row` has one.
         cursor: The run, step and mark that the last call reached, which this call updates.
         state: Of one block of runs.
         frames: Room for the cells of one block, over a window of marks.
         sums: Each cell's partial sums.
         moments: Gets each cell's mean, and then its squared deviations. If it is empty, nothing is summed.
-        kept: Gets a value for each run, of the cells that `keep` names.
-        curves: How many cells each mark has.
+        per_run: Gets a value for each run, of the cells that `row_of_cell` names.
+        cells_per_mark: How many cells each mark has.
     """
     align_stack()
     run = cursor[0]
     step = cursor[1]
     mark = cursor[2]
     horizon = marks[len(marks) - 1]
-    cells = len(keep)
-    pitch = max(WIDTH, SLOTS)
+    cells = len(row_of_cell)
+    pitch = max(WIDTH, GROUP)
     while run < runs and budget > 0:
-        first = run % SLOTS if WIDTH < SLOTS else 0  # a narrow block still goes to its own partial sums
+        # Run r must land in partial sum r % 4 at any width, so a narrow block starts part way along a row.
+        first = run % GROUP if WIDTH < GROUP else 0
         count = min(WIDTH, runs - run)
         stop = marks[min(mark + WINDOW, len(marks)) - 1]
         if step == 0:
             begin(PROCESS, address_of(constants, 0), address_of(state, 0), arms, first_run + run)
-        step, passed, budget = play(
+        step, passed, budget = play_block(
             PROCESS, address_of(constants, 0), address_of(state, 0), arms, step, stop, budget,
-            horizon, address_of(marks, mark), address_of(frames, first), pitch, curves,
+            horizon, address_of(marks, mark), address_of(frames, first), pitch, cells_per_mark,
         )  # fmt: skip
-        start = mark * curves
-        end = cells if step == horizon else (mark + passed) * curves
-        for cell in range(max(start, first_kept), end):
-            row = address_of(keep, cell)[0]
+        start = mark * cells_per_mark
+        end = cells if step == horizon else (mark + passed) * cells_per_mark
+        for cell in range(max(start, first_with_row), end):
+            row = address_of(row_of_cell, cell)[0]
             values = address_of(frames, (cell - start) * pitch + first)
             if row >= 0:
                 for lane in range(count):
-                    address_of(kept, row * runs + run)[lane] = values[lane]
+                    address_of(per_run, row * runs + run)[lane] = values[lane]
         if len(moments):
+            written = end - start
+            window = address_of(frames, 0)
             shifts = address_of(moments, start)
-            partial_sums = address_of(sums, 2 * SLOTS * start)
+            partial_sums = address_of(sums, 2 * GROUP * start)
             if run == 0:
-                open_sums(partial_sums, shifts, address_of(frames, 0), end - start, pitch)
+                open_sums(partial_sums, shifts, window, written, pitch)
             if count == pitch:  # the usual case, spelt out so that it is compiled without masks
-                add_frames(partial_sums, shifts, address_of(frames, 0), end - start, pitch, 0, pitch)
+                add_frames(partial_sums, shifts, window, written, pitch, 0, pitch)
             else:
-                add_frames(
-                    partial_sums, shifts, address_of(frames, 0), end - start, pitch, first, first + count
-                )
+                add_frames(partial_sums, shifts, window, written, pitch, first, first + count)
             if run + count == runs:
-                close_sums(partial_sums, shifts, address_of(moments, cells + start), end - start, runs)
+                close_sums(partial_sums, shifts, address_of(moments, cells + start), written, runs)
         mark += passed
         if step == horizon:
             run = run + count

@@ -8,9 +8,9 @@ from numba import float64
 
 from ..lanes import Lanes, LanesType, Pointer, fma, inline, lane_numbers, rows_at, sum_of_lanes, where
 
-SLOT_BITS = 2
-SLOTS = 2**SLOT_BITS
-PARTIAL_SUMS = LanesType(float64, SLOTS)
+GROUP_BITS = 2
+GROUP = 2**GROUP_BITS  # runs that are added at once, each to its own partial sum
+PARTIAL_SUMS = LanesType(float64, GROUP)
 
 
 @inline
@@ -18,11 +18,11 @@ def add_runs(
     total: Lanes, squares: Lanes, values: Pointer, first: int, last: int, shift: float
 ) -> tuple[Lanes, Lanes]:
     """Add the numbers `values[first:last]`, where `first` is under 4."""
-    groups = rows_at(values, SLOTS, PARTIAL_SUMS)
-    for group in range((last + SLOTS - 1) >> SLOT_BITS):
+    groups = rows_at(values, GROUP, PARTIAL_SUMS)
+    for group in range((last + GROUP - 1) >> GROUP_BITS):
         deviation = groups[group] - shift
-        if first > 0 or last < SLOTS * (group + 1):
-            place = lane_numbers(deviation) + SLOTS * group
+        if first > 0 or last < GROUP * (group + 1):
+            place = lane_numbers(deviation) + GROUP * group
             deviation = where((place >= first) & (place < last), deviation, 0.0)
         total = total + deviation
         squares = fma(deviation, deviation, squares)
@@ -39,7 +39,7 @@ def chunk_moments(total: Lanes, squares: Lanes, shift: float, runs: int) -> tupl
 def merged(
     runs: int, mean: Lanes, squares: Lanes, more: int, their_mean: Lanes, their_squares: Lanes
 ) -> tuple[Lanes, Lanes]:
-    """Chan, Golub and LeVeque's (1979) update, for numbers or arrays. No runs have moments of 0."""
+    """Chan, Golub and LeVeque's (1979) update, for numbers or arrays. With 0 runs, pass moments of 0."""
     change = their_mean - mean
     share = more / (runs + more)
     return mean + change * share, squares + their_squares + change * (change * (runs * share))

@@ -2,11 +2,18 @@
 
 from ..parts import Part, Prepared, Setting, Supplied
 
+STEP_WORK = 4  # what a step costs besides looking at each arm, in such looks
+
 
 class Process(Part, lanes=True):
     """State and a step. What it records is declared in its `_outputs`, and in those of its parts."""
 
     detailed = Prepared(bool)  # whether outputs marked as details are wanted
+
+    def __init_subclass__(cls, lanes: bool = False) -> None:
+        if not lanes:
+            raise TypeError(f"a process runs on lanes: write `class {cls.__name__}(Process, lanes=True)`")
+        super().__init_subclass__(lanes)
 
     def setting(self, horizon: int, seed: int) -> Setting:
         """What its parts are told. This is also the place to refuse a study."""
@@ -16,8 +23,8 @@ class Process(Part, lanes=True):
         return {"detailed": setting.detailed}
 
     def work(self, arms: int, horizon: int) -> int:
-        """What one run costs, in about a nanosecond or two each. It sets the size of chunks."""
-        return (arms + 4) * horizon
+        """Roughly what one run costs. It sets the size of chunks, so changing it changes how means round."""
+        return (arms + STEP_WORK) * horizon
 
     def advance(self, step: int, mark: int) -> tuple[int, int]:
         """Go on from `step`, but not past `mark`: the step that all runs reach, and the cost in steps."""
@@ -25,6 +32,7 @@ class Process(Part, lanes=True):
         return step + 1, 1
 
     def step(self, step: int) -> None:
+        """Take one step in every run. Steps count from 1."""
         raise NotImplementedError
 
     def observe(self) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
@@ -94,13 +94,15 @@ def _on_workers(
     executor, workers = remote.standard_executor(machine.executor)
     workers = machine.threads or workers
     courier = remote.Courier(executor, progress.heed)
-    started = (
-        ((number, stretch), remote.RemoteTask(courier, parcel, stretch, order.requests))
-        for number, order in enumerate(orders)
-        for parcel in [courier.pack(order.job, order.runs.runs)]
-        for stretch in order.runs.split(remote.task_runs(order.job, order.runs.runs * len(orders), workers))
-    )
-    with closing(courier), closing(_in_order(started, workers, waiting)) as results:
+
+    def start_tasks() -> Iterator[tuple[Place, Task]]:
+        for number, order in enumerate(orders):
+            parcel = courier.pack(order.job, order.runs.runs)
+            task_runs = remote.task_runs(order.job, order.runs.runs * len(orders), workers)
+            for stretch in order.runs.split(task_runs):
+                yield (number, stretch), remote.RemoteTask(courier, parcel, stretch, order.requests)
+
+    with closing(courier), closing(_in_order(start_tasks(), workers, waiting)) as results:
         for (number, stretch), delivery in results:
             progress.report(stretch.runs * orders[number].job.horizon)
             yield (number, stretch), delivery
@@ -127,7 +129,7 @@ def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Call
             if not wait([task.future], WAIT_SECONDS).done:
                 waiting()
                 for _, later in window:
-                    later.is_done()
+                    later.is_done()  # which also resends a task that its worker could not play
         window.popleft()
         delivery = task.future.result()
         assert isinstance(delivery, Delivery)

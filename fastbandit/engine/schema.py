@@ -19,6 +19,8 @@ class Schema(NamedTuple):
     @classmethod
     def of(cls, outputs: Iterable[Output], marks: int, arms: int, detailed: bool) -> "Schema":
         wanted = [output for output in outputs if detailed or not output.detail]
+        if not _names(wanted, Total):
+            raise TypeError("a process must record a Total, by which saved runs are recognised")
         with_quantiles = [output.name for output in wanted if isinstance(output, Curve) and output.quantiles]
         if len(with_quantiles) > 1:
             raise TypeError(f"only one curve can have quantiles, not {with_quantiles}")

@@ -92,3 +92,9 @@ def log_gamma(value: Lanes) -> Lanes:
     x = where(small, x + 8.0, x)
     series = fma(x - 0.5, log(x), HALF_LOG_TWO_PI - x) + stirling_remainder(x)
     return series - log(where(small, product, 1.0))
+
+
+@inline
+def zeros_like(x: Lanes) -> Lanes:
+    """Zero, with the type and width of a finite `x`."""
+    return x * 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from .. import checks
 from .declarations import is_numeric, members_of, users_classes, users_code_of, users_values
 from .fingerprints import fingerprint
-from .members import ARMS, Declared, Variable
+from .members import ARMS, PreparedMember, Variable
 from .outputs import Output, Tally
 from .part import Part, fields_of
 from .setting import Setting
@@ -29,7 +29,7 @@ class Constant(NamedTuple):
 class Structure(NamedTuple):
     """All that compiled code depends on. Parts that differ only in their numbers have the same one.
 
-    Its variables keep of their first values only whether they have any.
+    A variable's `initial` is reduced here to 0 or None. Its real first values are among the constants.
     """
 
     owner: type[Part]
@@ -61,7 +61,11 @@ def bind(part: Part, setting: Setting, freeze_flags: bool = False) -> Bound:
 
 
 def _packed(values: list[np.ndarray]) -> np.ndarray:
-    """A number's slot holds it. An array's holds its distance and length, so the whole can go to a GPU."""
+    """One array without pointers, so that it can be copied to a GPU.
+
+    Each value has a slot of two words. A number is stored in its slot. An array is stored after all the
+    slots, and its own slot holds the bytes from there to the array, and the array's length.
+    """
     slots = np.zeros((len(values), SLOT_WORDS), np.int64)
     end = slots.size
     for place, value in enumerate(values):
@@ -156,19 +160,19 @@ def _supplied(part: Part, declared: dict[str, object], setting: Setting) -> dict
     supplied = part._prepare(setting)
     owner = type(part).__name__
     for name, declaration in declared.items():
-        if isinstance(declaration, Declared) and name not in supplied:
+        if isinstance(declaration, PreparedMember) and name not in supplied:
             raise TypeError(f"{owner}._prepare must supply {name!r}")
     for name, value in supplied.items():
         declaration = declared.get(name)
         if isinstance(declaration, Part):
             annotations = {field.name: field.type for field in fields_of(type(part))}
             annotation = annotations.get(name)
-            declaration = Declared(annotation) if isinstance(annotation, type) else None
-        if not isinstance(declaration, Declared | Variable):
+            declaration = PreparedMember(annotation) if isinstance(annotation, type) else None
+        if not isinstance(declaration, PreparedMember | Variable):
             raise TypeError(
                 f"{owner}._prepare supplies {name!r}, which is not declared as prepared or as state"
             )
-        if isinstance(declaration, Declared) and not _fits(value, declaration):
+        if isinstance(declaration, PreparedMember) and not _fits(value, declaration):
             wanted = (
                 f"a flat array of {declaration.type.__name__}"
                 if declaration.is_array
@@ -178,7 +182,7 @@ def _supplied(part: Part, declared: dict[str, object], setting: Setting) -> dict
     return supplied
 
 
-def _fits(value: object, declaration: Declared) -> bool:
+def _fits(value: object, declaration: PreparedMember) -> bool:
     if issubclass(declaration.type, Part):
         return isinstance(value, declaration.type)
     array = np.asarray(value)
@@ -188,7 +192,7 @@ def _fits(value: object, declaration: Declared) -> bool:
 
 def _type_of(part: Part, name: str, declaration: object) -> type:
     """As declared or, for a user's value, as it is. A whole number may be annotated as a float."""
-    if isinstance(declaration, Declared):
+    if isinstance(declaration, PreparedMember):
         return declaration.type
     if any(field.name == name and field.type in (float, "float") for field in fields_of(type(part))):
         return float

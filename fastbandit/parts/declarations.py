@@ -9,7 +9,7 @@ from types import FunctionType
 import numpy as np
 
 from .fingerprints import Fingerprint, fingerprint
-from .members import Declared, Numbers, Variable
+from .members import Numbers, PreparedMember, Variable
 from .part import Part, fields_of
 from .users import is_users
 
@@ -30,16 +30,16 @@ def members_of(part: Part) -> dict[str, object]:
     return {
         name: value
         for name, value in values.items()
-        if isinstance(value, Variable | Declared | Part) or is_numeric(value)
+        if isinstance(value, Variable | PreparedMember | Part) or is_numeric(value)
     }
 
 
 def _member_names(owner: type) -> list[str]:
-    """A library's parameter counts only if its annotation makes it the same kind of thing in every study."""
+    """Users' parameters, the library's that are annotated as numbers or parts, and class attributes."""
     fields = {field.name: field.type for field in fields_of(owner)}
-    users = {name for base in users_classes(owner) for name in inspect.get_annotations(base)}
-    library = {field.name for base in owner.__mro__ if not is_users(base) for field in fields_of(base)}
-    names = {name for name in users & fields.keys() if name not in library}
+    annotated_by_users = {name for base in users_classes(owner) for name in inspect.get_annotations(base)}
+    library_fields = {field.name for base in owner.__mro__ if not is_users(base) for field in fields_of(base)}
+    names = (annotated_by_users & fields.keys()) - library_fields
     names |= {name for name, annotation in fields.items() if _reaches_kernels(annotation)}
     for name in dir(owner):
         is_plain = not hasattr(inspect.getattr_static(owner, name), "__get__")

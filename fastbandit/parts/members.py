@@ -13,7 +13,7 @@ MOST_DIMENSIONS = 3
 State: TypeAlias = Any  # what compiled code sees in a variable's place, which only Numba can check
 Shape: TypeAlias = tuple[str | int, ...]
 Numbers: TypeAlias = np.ndarray[tuple[int], np.dtype[np.float64]]  # annotates a parameter that kernels index
-Supplied: TypeAlias = dict[str, object]  # what `Part._prepare` returns, by the members' names
+Supplied: TypeAlias = dict[str, object]  # by name: what `Part._validate` and `Part._prepare` return
 
 
 class Variable(NamedTuple):
@@ -25,7 +25,7 @@ class Variable(NamedTuple):
     per_run: bool = True
 
 
-class Declared(NamedTuple):
+class PreparedMember(NamedTuple):
     """A member that `Part._prepare` supplies."""
 
     type: type
@@ -78,18 +78,18 @@ def Scratch(dtype: object = float) -> State:
 
 
 def PerBlock(dtype: object) -> State:
-    """Declare one plain number for all the runs of a block. It must be bound to be the same in each."""
+    """Declare one plain number for a whole block, for a value that is always the same in each of its runs."""
     return Variable(_number_type(dtype), per_run=False)
 
 
 def Prepared(type: type[T]) -> T:
     """Declare a `float`, an `int`, a `bool` or a part that `_prepare` supplies."""
-    return cast(T, Declared(type))
+    return cast(T, PreparedMember(type))
 
 
 def PreparedArray(type: type) -> State:
     """Declare a flat array of `float` or `int` that `_prepare` supplies."""
-    return Declared(type, is_array=True)
+    return PreparedMember(type, is_array=True)
 
 
 def _number_type(dtype: object) -> Any:

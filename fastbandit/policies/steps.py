@@ -7,6 +7,7 @@ from numba import float64
 from .. import checks
 from ..checks import OneOrEach
 from ..lanes import Lanes, cast, exp, fma, log
+from ..lanes.elementary import zeros_like
 from ..parts import Part, PerArm, Setting, Supplied
 
 
@@ -118,7 +119,7 @@ class Estimates(Part, lanes=True):
 
     def learn(self, rule: StepRule, arm: Lanes, reward: Lanes) -> tuple[Lanes, Lanes]:
         """The arm's new Q and n."""
-        n = reward * 0.0
+        n = zeros_like(reward)
         if self.counting:
             n = self.pulls[arm] + 1.0
             self.pulls[arm] = n

@@ -54,7 +54,7 @@ class Challenger(Part, lanes=True):
     def draw(self, betas: Betas, leader: Lanes, wanted: Lanes) -> Lanes:
         """The challenger in each lane where one is `wanted`. The other lanes draw nothing."""
         challenger = leader
-        total = betas.a[0]
+        total = betas.a[0]  # only for its type: it is set before it is read
         tries = 0
         while any_lane(wanted):
             needless = ~wanted

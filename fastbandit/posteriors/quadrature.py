@@ -29,6 +29,7 @@ from ..lanes import (
     regrouped,
     sum_of_lanes,
 )
+from ..lanes.elementary import zeros_like
 from ..parts import Part, PreparedArray, Setting, Supplied
 from ..random.density import below, log_peak
 
@@ -38,6 +39,18 @@ NODES = 16
 PANEL = LanesType(float64, NODES)
 FALL = 23.0  # of the log-density from its peak, past which a tail is left out
 FAR = 40.0  # a value of u at which x is 1 − m, to float64
+# The search for a tail's end starts so many standard deviations out, but no further than this in log-odds.
+FIRST_GUESS = 7.0
+FARTHEST_GUESS = 3.3
+CLOSE_ENOUGH = 0.05  # of the distance from the mode
+LARGEST_EXPONENT = 700.0  # that float64 can take
+WIDEST_U = 300.0  # up to which products of x and 1 − x cannot underflow
+PANEL_GROWTH = 0.4  # a panel may be this share of its distance from 0 wide
+
+# The rows of the rule.
+POSITIONS = 0
+WEIGHTS = 1
+SHARES = 2  # and one more for each further node
 
 
 def _rule() -> np.ndarray:
@@ -57,9 +70,9 @@ def _upper_end(a: float, b: float) -> float:
     """In log-odds. The fall is convex, so Newton's steps end at or beyond the root."""
     mode = plain.log(a / b)
     entropy = a * plain.log1p(b / a) + b * plain.log1p(a / b)
-    y = mode + min(7.0 * sqrt(1.0 / a + 1.0 / b), 3.3)
+    y = mode + min(FIRST_GUESS * sqrt(1.0 / a + 1.0 / b), FARTHEST_GUESS)
     change = inf
-    while abs(change) > 0.05 * (y - mode):
+    while abs(change) > CLOSE_ENOUGH * (y - mode):
         x, rest = plain.logistic(y)
         change = ((a + b) * plain.softplus(-y) + b * y - entropy - FALL) / (b * x - a * rest)
         y -= change
@@ -72,14 +85,15 @@ def _to_u(y: float, shift: float, margin: float) -> float:
     if margin == 0.0:
         return y
     x, rest = plain.logistic(y)
-    above = plain.log(max(x - shift, 0.0)) if shift else -plain.softplus(-y)
-    return above - (-plain.softplus(y) if shift else plain.log(max(rest - margin, 0.0)))
+    if shift:
+        return plain.log(max(x - shift, 0.0)) + plain.softplus(y)
+    return -plain.softplus(-y) - plain.log(max(rest - margin, 0.0))
 
 
 @outline
 def _width(n: float, u: float, shift: float, margin: float) -> float:
     """Four local standard deviations, in u."""
-    up, down = plain.logistic(min(max(u, -300.0), 300.0))
+    up, down = plain.logistic(min(max(u, -WIDEST_U), WIDEST_U))
     up = up * (1.0 - margin)
     down = down * (1.0 - margin)
     return 4.0 * sqrt((up + shift) * (down + (margin - shift)) / n) / (up * down) * (1.0 - margin)
@@ -124,7 +138,7 @@ class Quadrature(Part):
                 top = min(top, self.highs[arm])
                 lowest = min(lowest, self.lows[arm])
                 bottom = max(bottom, self.shifted_lows[arm])
-        up, down = plain.logistic(max(top, -700.0))
+        up, down = plain.logistic(max(top, -LARGEST_EXPONENT))
         x = up * (1.0 - margin)
         rest = down * (1.0 - margin)
         all_above = 1.0 if top == FAR else 0.0
@@ -147,7 +161,7 @@ class Quadrature(Part):
 
     def panel_width(self, a: Rows, b: Rows, margin: float, top: float) -> float:
         """As wide as the densities that it meets allow. With a margin, each is met on two sides."""
-        width = max(2.0, 0.4 * abs(top))  # the logistic function has poles at ±πi
+        width = max(2.0, PANEL_GROWTH * abs(top))  # the logistic function has poles at ±πi
         sides = 2 if margin > 0.0 else 1
         for arm in range(self.arms):
             for side in range(sides if a[arm] > 0.0 else 0):
@@ -173,7 +187,7 @@ class Quadrature(Part):
             sums[arm] = 0.0
         while top > bottom:
             width = self.panel_width(a, b, margin, top)
-            u = top - width * rule[0]
+            u = top - width * rule[POSITIONS]
             log_up = min(u, 0.0) - log(1.0 + exp(-abs(u))) + log_span
             log_down = log_up - u
             log_rest = log_down  # of 1 − x, and of x + m
@@ -182,7 +196,7 @@ class Quadrature(Part):
                 log_rest = log(exp(log_down) + margin)
                 log_shifted = log(exp(log_up) + margin)
             logs = (log_up, log_down, log_rest, log_shifted, log_up + log_down - log_span)
-            product = width * rule[1]
+            product = width * rule[WEIGHTS]
             # The first pass takes the product of all G, and the second divides by each.
             for second_pass in range(2):
                 for arm in range(self.arms):
@@ -209,8 +223,9 @@ class Quadrature(Part):
         change = density
         if margin:
             change = exp(fma(a - 1.0, log_shifted, fma(b - 1.0, log_down, scale))) - density
-        integral = change * 0.0
+        integral = zeros_like(change)
         for node in range(NODES):
-            integral = fma(rule[2 + node], lane(change, node), integral)
+            integral = fma(rule[SHARES + node], lane(change, node), integral)
         start = self.starts[arm]
-        return density, max(start - width * integral, 1e-30), start - width * sum_of_lanes(change * rule[1])
+        at_nodes = max(start - width * integral, 1e-30)  # which is divided by
+        return density, at_nodes, start - width * sum_of_lanes(change * rule[WEIGHTS])

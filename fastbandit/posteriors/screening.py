@@ -26,6 +26,9 @@ TOUCH = 2.7  # standard deviations above the mode, where the envelope is tightes
 LOG_HEIGHT = -1.91219  # ln(1/(TOUCH·√(2π))), rounded up
 MARGIN = 2e-5  # in log-odds, to cover float32's rounding in the screen
 
+EXPONENT_BIAS = 127  # of float32
+MANTISSA_BITS = 23
+
 EXPM1 = EXPONENTIAL[-8:-1]
 ARTANH32 = ARTANH[-4:]
 # x times Stirling's remainder, in 1/x: a Chebyshev interpolant that is good to 1e-8 for x ≥ 1.
@@ -42,19 +45,25 @@ STIRLING32 = (
 
 @inline
 def envelope(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """λ, the origin's distance from the mode, and 1/sd. Upper bounds stand in for logarithms."""
+    """λ, the origin's distance from the mode, and 1/sd.
+
+    The distance has logarithms in it. Ratios of polynomials that bound them from above take their place,
+    which can only raise the envelope.
+    """
     sharpness = sqrt(a * b / (a + b))
     rate = min(sharpness * TOUCH, b * STEEPEST)
     rise = fma(a, 3.0, rate) / (a * fma(a, 6.0, rate * 4.0)) + 1.0 / fma(b, 2.0, -rate)
     inverse = 1.0 / rate
-    return rate, fma(rate, rise, fma(sharpness * TOUCH, inverse, LOG_HEIGHT - 1.0) * inverse), sharpness
+    log_height = fma(sharpness * TOUCH, inverse, LOG_HEIGHT - 1.0)  # since ln x ≤ x − 1
+    distance = fma(rate, rise, log_height * inverse)
+    return rate, distance, sharpness
 
 
 @inline
 def _expm1(x: Lanes) -> Lanes:
     power = floor(fma(x, 1 / LN2, 0.5))
     rest = fma(power, -LN2, x)
-    scale = bits_as((cast(power, int32) + 127) << 23, float32)
+    scale = bits_as((cast(power, int32) + EXPONENT_BIAS) << MANTISSA_BITS, float32)
     return fma(rest * polynomial(rest, EXPM1), scale, scale - 1.0)
 
 
@@ -138,7 +147,9 @@ class ScreenedBetas(Betas, lanes=True):
             u = self.ratios.stream.uniform32()
             uniforms[arm] = u
             # A float's bits are nearly its logarithm, which gives a bound on −ln u from above.
-            most = fma(cast(bits_as(u, int32), float32), -LN2 / 2**23, 127 * LN2 + MARGIN)
+            most = fma(
+                cast(bits_as(u, int32), float32), -LN2 / 2**MANTISSA_BITS, EXPONENT_BIAS * LN2 + MARGIN
+            )
             links[arm] = head
             head = where((fma(most, spreads[arm], origins[arm]) > line) & (winner != arm), arm, head)
         while any_lane(head >= 0):

@@ -84,7 +84,10 @@ class Generator(Part, lanes=True):
         return self.a == self.a
 
     def unit(self) -> Lanes:
-        """One word gives the high 32 bits. The half of the state that it does not read gives 21 more."""
+        """Uniform on [0, 1), with 53 bits.
+
+        One word gives the high 32. The half of the state that it does not read gives 21 more.
+        """
         fine = bits_as((self.b + self.c) >> 11, int32)
         coarse = bits_as(self.word(), int32)
         return fma(cast(coarse, float64), 2.0**-32, fma(cast(fine, float64), 2.0**-53, 0.5))

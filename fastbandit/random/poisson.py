@@ -3,6 +3,7 @@
 from math import floor, sqrt
 
 from ..lanes import Lanes, any_lane, exp, inline, log, log_gamma, refuse, where
+from ..lanes.elementary import zeros_like
 from .generator import Generator
 
 SMALL_MEAN = 16.0  # under it, inversion is the quicker
@@ -26,7 +27,7 @@ def poisson(mean: Lanes, stream: Generator, spare: Generator) -> Lanes:
 
 @inline
 def _by_inversion(mean: Lanes, u: Lanes) -> Lanes:
-    count = u * 0.0
+    count = zeros_like(u)
     mass = exp(-mean)
     k = 0.0
     beyond = u >= mass
@@ -51,7 +52,7 @@ def hat(mean: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
 @inline
 def _by_rejection(mean: Lanes, u: Lanes, wanted: Lanes, spare: Generator) -> Lanes:
     a, b, height, squeeze = hat(mean)
-    count = u * 0.0
+    count = zeros_like(u)
     log_mean = log(mean)
     while any_lane(wanted):
         position = spare.position()

@@ -6,6 +6,7 @@ from typing import ClassVar
 from numba import float32, float64, int32, int64, uint64
 
 from ..lanes import Lanes, Rows, any_lane, cast, exp, fma, inline, log, refuse, where
+from ..lanes.elementary import zeros_like
 from ..parts import PerBlock, PerRun
 from .gamma import CERTAIN, boosted, deviation_scale, gamma_deviations, log_boost, odds
 from .generator import Generator
@@ -13,7 +14,7 @@ from .poisson import poisson
 
 MOST_COUNT = 2**31 - 1  # `integer` gives 32 bits
 TOTAL_TOLERANCE = 1e-6  # by which a user's total may miss the sum of the weights
-TIE_BITS = 40  # one word holds the number of ties above these bits, and the sum of the tied arms in them
+TIE_BITS = 40
 LARGEST_ODDS = 1e300
 
 
@@ -84,6 +85,8 @@ class Stream(Generator, lanes=True):
 
     def one_equal_to(self, values: Rows, top: Lanes) -> Lanes:
         """Any arm whose value is `top`, with equal chances. A run draws only if it has a tie."""
+        # Each such arm adds 2^TIE_BITS and its own number. So the high bits count those arms and, if there
+        # is only one, the low bits are that arm.
         packed = cast(0, uint64)
         for arm in range(len(values)):
             packed += where(values[arm] == top, cast(arm + (1 << TIE_BITS), uint64), 0)
@@ -123,7 +126,7 @@ class Stream(Generator, lanes=True):
         d_b, power_b = boosted(shape_b)
         x_a, x_b = gamma_deviations(self, deviation_scale(d_a), deviation_scale(d_b), self.everywhere())
         ratio = odds(d_a / d_b, x_a, x_b)
-        exponent = ratio * 0.0
+        exponent = zeros_like(ratio)
         small = power_a + power_b > 0.0
         if any_lane(small):
             position = self.position()

@@ -47,6 +47,10 @@ class Plots:
 
     swept_column: ClassVar[str]  # what `sweep` draws by default
 
+    def __init_subclass__(cls) -> None:
+        if not hasattr(cls, "swept_column"):
+            raise TypeError(f"{cls.__name__} needs a swept_column, which a report on a grid draws")
+
     def __init__(self, result: Tables) -> None:
         self.result = result
 

@@ -72,7 +72,7 @@ class Result(Generic[F]):
 
     @property
     def seed(self) -> int:
-        """It runs the same study again."""
+        """Give it to the same call to get the same numbers."""
         return self.study.seed
 
     @property

@@ -1,6 +1,6 @@
 """What every kind of study shares: its cases, its settings, and seeing its runs through."""
 
-from .cases import Environments, environment_cases, labelled, shared_horizon
+from .cases import Environments, environment_cases, labelled, policy_cases, shared_horizon
 from .facts import ArmFacts, Facts
 from .grids import grid
 from .options import RunOptions

@@ -8,9 +8,11 @@ from .. import checks
 from ..engine import Process
 from ..environments import Environment, check_environment
 from ..parts import Part
+from ..policies import Policy
 from .facts import Facts
 from .grids import GridLabel, numbered, plain_labels
 from .study import Case
+from .suitability import check_can_play
 
 P = TypeVar("P", bound=Part)
 F = TypeVar("F", bound=Facts)
@@ -82,3 +84,16 @@ def environment_cases(
                 facts = dataclasses.replace(facts, family=label.family, parameters=label.parameters)
             cases.append(Case(labels | {column: text}, process, facts))
     return cases
+
+
+def policy_cases(
+    given: Environments, policies: Several[Policy], build: Callable[[Environment, Policy], tuple[Process, F]]
+) -> list[Case[F]]:
+    """`environment_cases` for policies, each of which must be able to play every environment."""
+
+    def build_if_suited(environment: Environment, policy: Policy) -> tuple[Process, F]:
+        check_can_play(policy, environment)
+        return build(environment, policy)
+
+    parts = labelled("policies", policies, Policy, "a policy, such as Thompson()")
+    return environment_cases(given, "policy", parts, build_if_suited)

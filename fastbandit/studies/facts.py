@@ -13,7 +13,7 @@ class Facts:
     """Each kind of study adds its own. Their names are keys in saved files, so a new one needs a default."""
 
     call: str = ""  # that builds what was compared: the policy, rule or design
-    family: str | None = None  # what the settings of its grid have in common
+    family: str | None = None  # the label that all the settings of its grid share
     parameters: Mapping[str, float | str] = field(default_factory=dict)  # its setting in that grid
     environment: str = ""  # the call that builds it
     certain: bool | None = None  # whether the runs cannot differ. It is known only where a precision is asked

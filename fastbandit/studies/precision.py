@@ -31,7 +31,7 @@ class Measure(NamedTuple):
 def largest_error(study: Study[Facts], statistics: list[Statistics], measure: Measure) -> float:
     pairs = zip(study.cases, statistics, strict=True)
     error = max(relative_error(own.per_run[measure.total], case.facts.certain) for case, own in pairs)
-    return error / 2 if measure.root else error
+    return error / 2 if measure.root else error  # a square root halves a relative error
 
 
 def relative_error(values: np.ndarray, certain: bool | None) -> float:
@@ -53,6 +53,7 @@ def _half_interval(deviations: np.ndarray) -> float:
     runs = len(deviations)
     squares = deviations**2
     standard_error = math.sqrt(squares.sum() / (runs - 1) / runs)
+    # The squares of normal runs have a variance of 2, which gives as many degrees as runs, and no more.
     freedom = 2 * runs / max((squares / squares.mean()).var(), 2)
     return t95(freedom) * standard_error
 

@@ -53,6 +53,6 @@ def _runs_wanted(study: Study[Facts], jobs: list[Job], statistics: list[Statisti
     excess = largest_error(study, statistics, measure) / study.precision
     if excess <= 1:
         return study.runs
-    wanted = study.runs * min(SPARE * excess**2, MOST_GROWTH)
+    wanted = study.runs * min(SPARE * excess**2, MOST_GROWTH)  # intervals shrink as 1/√runs
     chunk = max(job.chunk for job in jobs)
     return min(math.ceil(wanted / chunk) * chunk, study.cap)

@@ -76,7 +76,7 @@ def study(horizon: str) -> Decorator:
             "--show",
             metavar="TABLE",
             default="summary",
-            help="The one to print: summary, curves, runs, arms or trace.",
+            help="The table to print, such as curves or runs.",
         ),
         click.option(
             "--out", type=click.Path(file_okay=False, path_type=Path), help="Write tables and figures here."

@@ -19,7 +19,8 @@ CONNECTING_SECONDS = 10
 class Verb(NamedTuple):
     call: Callable[..., Result[Any]]  # of the environment, the parts that are compared, and the settings
     tables: tuple[str, ...]  # the result's methods that `--show` can print
-    files: tuple[str, ...]  # that `--out` writes: NAME.csv from a table, and NAME.png from a plot
+    # What `--out` writes: NAME.csv from a table, NAME.png from a plot, and overview.png from `plot()`.
+    files: tuple[str, ...]
 
     # In a study file.
     key: str  # of the list of parts, which tells this verb from the others

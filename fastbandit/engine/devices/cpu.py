@@ -12,7 +12,7 @@ from ...lanes.compiler.layout import WORD, Target, view_type
 from ..compiling import kernel_for
 from ..jobs import Delivery, Job, Report, Request, Stretch
 from ..kernel import WINDOW
-from ..moments import SLOTS
+from ..moments import GROUP
 from ..schema import Schema, as_slice
 
 CALL_SECONDS = 0.05
@@ -62,7 +62,7 @@ class CpuPlayer:
         self.job = job
         self.view = view_type(job.structure, Target(width_for(job, runs)))
         self.stretch = job.chunk
-        self.pitch = max(self.view.width, SLOTS)
+        self.pitch = max(self.view.width, GROUP)
         self.pace = Pace(1 + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // job.arms)
 
     @cached_property
@@ -77,36 +77,36 @@ class CpuPlayer:
         return WORD * (
             self.view.words(job.arms, job.array_cells)
             + job.schema.final_cells * self.pitch
-            + job.schema.cells * (2 * SLOTS + 6)
+            + job.schema.cells * (2 * GROUP + 6)
         )
 
     def play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
         job = self.job
         kernel = self.kernel
-        keep, places = _rows_to_keep(job.schema, stretch, requests)
+        row_of_cell, places = _rows_to_keep(job.schema, stretch, requests)
         rows = sum(place.stop - place.start for place in places)
-        first_kept = int((keep >= 0).argmax())
+        first_with_row = int((row_of_cell >= 0).argmax())
         summed = 0 if job.detailed else job.schema.cells
         cursor = np.zeros(3, np.int64)
         state = _aligned(self.view.words(job.arms, job.array_cells), np.int64)
         frames = _aligned((WINDOW * len(job.schema.curves) + job.schema.final_cells) * self.pitch, np.float64)
-        sums = _aligned(summed * 2 * SLOTS, np.float64)
+        sums = _aligned(summed * 2 * GROUP, np.float64)
         moments = np.empty(2 * summed)
-        kept = np.empty(rows * stretch.runs)
+        per_run = np.empty(rows * stretch.runs)
         done = 0
         while cursor[0] < stretch.runs:
             budget = self.pace.steps
             started = time.perf_counter()
-            arrays = job.constants, job.marks, keep, cursor, state, frames, sums, moments, kept
+            arrays = job.constants, job.marks, row_of_cell, cursor, state, frames, sums, moments, per_run
             with on_pause(partial(report, 0)):
-                left = kernel(*arrays, job.arms, len(job.schema.curves), first_kept, *stretch, budget)
+                left = kernel(*arrays, job.arms, len(job.schema.curves), first_with_row, *stretch, budget)
             if left <= 0:
                 self.pace.took(budget - left, time.perf_counter() - started)
             run, step, _ = cursor.tolist()
             steps = run * job.horizon + step * min(self.view.width, stretch.runs - run)
             report(steps - done)
             done = steps
-        table = kept.reshape(rows, stretch.runs)
+        table = per_run.reshape(rows, stretch.runs)
         values = [
             table[place, : request.runs_in(stretch)] for place, request in zip(places, requests, strict=True)
         ]
@@ -117,12 +117,12 @@ def _rows_to_keep(
     schema: Schema, stretch: Stretch, requests: list[Request]
 ) -> tuple[np.ndarray, list[slice]]:
     """Give a row to each cell that is wanted: each cell's row or −1, and each request's rows."""
-    keep = np.full(schema.cells, -1, np.int64)
+    row_of_cell = np.full(schema.cells, -1, np.int64)
     places = []
     start = 0
     for request in requests:
         cells = request.cells if request.runs_in(stretch) else range(0)
-        keep[as_slice(cells)] = np.arange(start, start + len(cells))
+        row_of_cell[as_slice(cells)] = np.arange(start, start + len(cells))
         places.append(slice(start, start + len(cells)))
         start += len(cells)
-    return keep, places
+    return row_of_cell, places

@@ -1,19 +1,16 @@
 """Bandit studies in the command: on simulated arms, on a user's file, and in study files."""
 
 import inspect
-from functools import partial
 from pathlib import Path
 
 import click
 
 from ... import checks
 from ...environments import Environment, Table
-from ...parts import Part
-from ...policies import POLICIES, RULES, Batched
 from ...terminal import options
-from ...terminal.entries import named_entry
 from ...terminal.output import print_notes
-from ...terminal.parsing import READERS, Keys, Typed, call, parse_numbers, parse_part, take_family, typed
+from ...terminal.parsing import READERS, Keys, Typed, parse_numbers, take_family, typed
+from ...terminal.policies import DEFAULT_POLICIES, policy_options, read_policy_entry, take_policies
 from ...terminal.verbs import Verb, carry_out
 from .verb import simulate
 
@@ -29,46 +26,25 @@ READER_OPTIONS = (
 )
 
 
-def _policy(cls: type[Part], keys: Keys) -> Part:
-    arguments = dict(keys)
-    is_late = "batch" in arguments or "delay" in arguments
-    size = arguments.pop("batch", 1)
-    delay = arguments.pop("delay", 0)
-    if isinstance(arguments.get("step"), str):
-        arguments["step"] = parse_part(arguments["step"], RULES, "rule")
-    policy: Typed = call(cls, **arguments)
-    return Batched(policy, size, delay) if is_late else policy
-
-
 VERB = Verb(
     simulate,
     tables=("summary", "curves", "runs", "arms", "trace"),
     files=("summary.csv", "curves.csv", "runs.csv", "arms.csv", "overview.png", "regret.png", "arms.png"),
     key="policies",
-    read_entry=partial(
-        named_entry, what="policy", classes=POLICIES, make=_policy, more_keys=("batch", "delay")
-    ),
+    read_entry=read_policy_entry,
     settings=("horizon", "record", "precision", "method"),
-    default_entries=("thompson",),
+    default_entries=DEFAULT_POLICIES,
 )
 
-policy_options = options.together(
-    click.option(
-        "--policy",
-        "policies",
-        multiple=True,
-        metavar="NAME[:KEY=VALUE,...]",
-        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  [default: thompson]",
-    ),
-    click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
-    click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
+playing_options = options.together(
+    policy_options,
     click.option("--method", type=click.Choice(["auto", "step", "leap"]), help="[default: auto]"),
 )
 simulated_arms_options = options.together(
     click.option("--means", help="Such as 0.1,0.2 or red=0.1,blue=0.2.  [default: ten ads]"),
     click.option("--random", type=int, metavar="ARMS", help="Draw this many means afresh for each run."),
     options.family("bernoulli"),
-    policy_options,
+    playing_options,
 )
 # Those of them that say what is studied, by the names under which they arrive.
 DESCRIBING_OPTIONS = {
@@ -92,11 +68,7 @@ def play_simulated_arms(given: Keys) -> None:
 
 
 def _play(environment: Environment, given: Keys) -> None:
-    policies = [parse_part(text, POLICIES, "policy") for text in given.pop("policies", VERB.default_entries)]
-    size = given.pop("batch", 1)
-    delay = given.pop("delay", 0)
-    if size != 1 or delay != 0:
-        policies = [Batched(policy, size, delay) for policy in policies]
+    policies = take_policies(given)
     carry_out(VERB, environment, policies, given)
 
 
@@ -114,7 +86,7 @@ def _play(environment: Environment, given: Keys) -> None:
 )
 @click.option("--resample", is_flag=True, default=None, help="Draw a table's rows with replacement.")
 @options.reading
-@policy_options
+@playing_options
 @options.study(f"a table's rows, else {HORIZON}")
 def replay(file: Path, arms: tuple[str, ...], **given: Typed) -> None:
     """Play policies on your FILE: a table with a column for each arm, a log of pulls, or totals."""

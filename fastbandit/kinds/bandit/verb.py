@@ -11,11 +11,10 @@ from ...environments import Bernoulli, Environment, lai_robbins
 from ...environments.bounds import has_bound
 from ...policies import Policy, Thompson
 from ...results import run_study
-from ...studies import Environments, RunOptions, environment_cases, labelled, shared_horizon
+from ...studies import Environments, RunOptions, policy_cases, shared_horizon
 from ...studies.cases import Several
 from ...studies.certainty import regret_is_certain
 from ...studies.priors import check_default_prior
-from ...studies.suitability import check_can_play
 from .facts import BanditFacts
 from .process import Bandit
 from .result import BanditResult
@@ -65,7 +64,6 @@ def simulate(
     if checks.choice("method", method, "auto", "step", "leap") == "leap" and device == "cuda":
         raise ValueError("method='leap' does not run on device='cuda': a GPU steps")
     steps = shared_horizon(environment, horizon)
-    parts = labelled("policies", policies, Policy, "a policy, such as Thompson()")
     build = partial(
         _case,
         horizon=steps,
@@ -81,7 +79,7 @@ def simulate(
         executor=executor,
         device=device,
     )
-    cases = environment_cases(environment, "policy", parts, build)
+    cases = policy_cases(environment, policies, build)
     return run_study(BanditResult, cases, steps, options, record, precision)
 
 
@@ -89,7 +87,6 @@ def _case(
     environment: Environment, policy: Policy, horizon: int, method: str, has_precision: bool
 ) -> tuple[Bandit, BanditFacts]:
     leaps = leaps_for(environment, policy, horizon, method)
-    check_can_play(policy, environment)
     process = Bandit(environment, policy)
     if leaps:
         assert isinstance(environment, Bernoulli)

@@ -7,7 +7,7 @@ from numba import float64, int64, types
 
 from ....lanes import Pointer, address_of, begin, inline
 from ....lanes.compiler.vector import NumbaType
-from ...kernel import play
+from ...kernel import play_block
 from ...moments import add_runs, chunk_moments, merged
 
 WARP_BITS = 5
@@ -68,7 +68,9 @@ def play_runs(
     if thread < runs:
         own = _own_state(state, words, thread)
         cells = address_of(frames, thread)
-        play(PROCESS, constants, own, arms, step, stop, stop - step, horizon, marks, cells, pitch, curves)
+        play_block(
+            PROCESS, constants, own, arms, step, stop, stop - step, horizon, marks, cells, pitch, curves
+        )
 
 
 @kernel(NUMBERS, NUMBERS)

@@ -41,8 +41,8 @@ MOST_DRAWS_IN_A_STEP = 10  # since screening skips the others
 
 
 class Leaps(NamedTuple):
-    switch: int
-    patience: float
+    switch: int  # the step from which runs may leap
+    patience: float  # times the step, the highest rate of candidates at which they do
 
 
 def with_shortcuts(policy: Policy, environment: Environment, setting: Setting) -> Policy:
@@ -75,7 +75,8 @@ def leaps_for(environment: Environment, policy: Policy, horizon: int, method: st
     switch = max(settled, FIRST_LEAP)
     if horizon <= LEAPING_SPAN * switch:
         return None
-    return Leaps(int(switch), min(environment.arms, MOST_DRAWS_IN_A_STEP) / CANDIDATE_DRAWS / settled)
+    break_even_rate = min(environment.arms, MOST_DRAWS_IN_A_STEP) / CANDIDATE_DRAWS
+    return Leaps(int(switch), patience=break_even_rate / settled)
 
 
 def _has_users_methods(part: Part) -> bool:
@@ -139,6 +140,7 @@ def pulls_to_separate(means: np.ndarray) -> list[float]:
     *rivals, best = sorted(means.tolist())
     pulls = []
     for mean in rivals:
+        # KL ≈ gap² / (2p(1 − p)), with p midway between the two means.
         spread = (best + mean) * (2 - best - mean)
         squared_gap = (best - mean) * (best - mean)
         pulls.append(spread / (2 * squared_gap) if squared_gap > NO_GAP else inf)

@@ -15,6 +15,7 @@ from .tails import envelope_mass, shortfall
 
 ABOVE = 1.0
 BELOW = -1.0
+AT_ONCE = 0.0  # a step that has always passed
 
 # Only speed depends on these.
 EVENTS = 256  # the most in one call, which Ctrl-C must wait for
@@ -24,13 +25,21 @@ CANDIDATES_FOR_AN_ARM = 4
 SHORTEST_PLAN = 4.0  # a plan lasts this many steps, plus the run so far over PLANS_IN_A_RUN
 PLANS_IN_A_RUN = 3.0
 HIGHEST_RATE = 0.5  # of candidates
-SPARE_CANDIDATES = 8.0  # over a span as long as the run so far, which the leader may add to twice the plan's
-BUDGET_SHARE = 0.9  # of the leader's failures that a block is expected to use
+# A plan is dropped once the leader's rate of candidates passes twice the plan's whole rate, plus this many
+# candidates spread over as many steps as the run has taken.
+SPARE_CANDIDATES = 8.0
+BUDGET_SHARE = 0.9  # of the leader's failures that it is expected to use before its next budget
 FIRST_SPELL = 2.0**14  # between plans, a run steps for a sixteenth of this plus its spell so far
 PLANS_IN_A_SPELL = 16.0
 
 
 class Leaper(Part):
+    """Pulls the leader in bulk between the steps at which an arm's draw may cross a line that parts them.
+
+    A *plan* is one such line. A *budget* is the failures that the leader may have under one bound on its
+    chance of falling below the line. docs/leaping.md gives the method.
+    """
+
     first_step: float
     patience: float
     detailed: bool
@@ -38,7 +47,7 @@ class Leaper(Part):
     now = PerRun(float)
     plain_until = PerRun(float)  # the step until which the run steps plainly
     plan_until = PerRun(float)  # at which the line is drawn again
-    block_until = PerRun(float)  # at which the leader gets a new budget
+    budget_until = PerRun(float)  # at which the leader gets a new budget
     plain_spell = PerRun(float)  # the plain steps since the last plan that allowed leaps
     events = PerRun(int)  # the steps with a candidate, under this plan
 
@@ -71,7 +80,7 @@ class Leaper(Part):
     def leap(
         self, a: Rows, b: Rows, means: Rows, pulls: Rows, rewards: Rows, best: float, mark: int
     ) -> tuple[float, float]:
-        """Go towards `mark`. Returns the step reached, once the caller has taken so many plain steps."""
+        """Go towards `mark`: the step reached, and the plain steps that the caller takes to get there."""
         self.regret = 0.0
         self.reward = 0.0
         self.optimal = 0.0
@@ -89,10 +98,10 @@ class Leaper(Part):
             ):
                 self.plan(a, b, means)
                 continue
-            if self.now >= self.block_until or self.allowed < 0.0:
+            if self.now >= self.budget_until or self.allowed < 0.0:
                 self.renew(a, b, means)
                 continue
-            end = min(min(self.block_until, self.plan_until), mark)
+            end = min(min(self.budget_until, self.plan_until), mark)
             for arm in range(self.arms):
                 end = min(end, self.clocks[arm])
             if end > self.now:
@@ -114,8 +123,10 @@ class Leaper(Part):
             self.optimal += steps if means[arm] == best else 0.0
             if arm == self.leader:
                 self.allowed -= steps - successes
-            elif self.schedule(arm, a[arm], b[arm], ABOVE) > self.most_candidates():
-                self.plan_until = 0.0
+            else:
+                rate = self.schedule(arm, a[arm], b[arm], ABOVE)
+                if rate > self.most_candidates():
+                    self.plan_until = AT_ONCE
         return self.now, 0.0
 
     def most_candidates(self) -> float:
@@ -129,7 +140,7 @@ class Leaper(Part):
         self.events = 0
         if self.arms == 1:
             self.plan_until = inf
-            self.block_until = inf
+            self.budget_until = inf
             self.allowed = inf
             self.clocks[0] = inf
             return
@@ -150,19 +161,19 @@ class Leaper(Part):
             # An arm that is found late catches up in a few steps, however long the run has been.
             steps = 1.0 + np.floor(min(self.now, FIRST_SPELL + self.plain_spell) / PLANS_IN_A_SPELL)
             self.plain_spell += steps
-            self.plan_until = 0.0
+            self.plan_until = AT_ONCE
             self.plain_until = self.now + steps
 
     def renew(self, a: Rows, b: Rows, means: Rows) -> None:
         """Give the leader a new budget, or call for a new plan if its rate has grown too high."""
         if not self.budget(a, b, means) <= self.tolerated:
-            self.plan_until = 0.0
+            self.plan_until = AT_ONCE
 
     def budget(self, a: Rows, b: Rows, means: Rows) -> float:
-        """Bound the leader's rate for its next failures, and end the block before they are likely spent."""
+        """Bound the leader's rate for its next failures, and renew that before they are likely spent."""
         leader = self.leader
         self.allowed = np.floor(b[leader] * self.leeway)
-        self.block_until = (
+        self.budget_until = (
             self.now + 1.0 + np.floor((BUDGET_SHARE * self.allowed + 0.5) / (1.0 - means[leader]))
         )
         return self.schedule(leader, a[leader], b[leader] + self.allowed, BELOW)

@@ -15,6 +15,8 @@ from ....random import Stream
 from ..process import Bandit
 from .leaper import EVENTS, Leaper
 
+LEAPING_STEP_WORK = 20  # more than a plain step's, so that chunks are small enough to share among threads
+
 
 class Leaping(Bandit, lanes=True):
     environment: Bernoulli
@@ -33,7 +35,7 @@ class Leaping(Bandit, lanes=True):
         return super()._prepare(setting) | {"leaper": leaper}
 
     def work(self, arms: int, horizon: int) -> int:
-        return (arms + 20) * horizon
+        return (arms + LEAPING_STEP_WORK) * horizon
 
     def start(self) -> None:
         for arm in range(self.arms):

@@ -1,0 +1,50 @@
+"""Policies as they are typed: in options, and in a study file's list."""
+
+from collections.abc import Hashable, Sequence
+
+import click
+
+from ..parts import Part
+from ..policies import POLICIES, RULES, Batched
+from . import options
+from .entries import named_entry
+from .parsing import Keys, Typed, call, parse_part
+
+DEFAULT_POLICIES = ("thompson",)
+
+policy_options = options.together(
+    click.option(
+        "--policy",
+        "policies",
+        multiple=True,
+        metavar="NAME[:KEY=VALUE,...]",
+        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  [default: thompson]",
+    ),
+    click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
+    click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
+)
+
+
+def take_policies(given: Keys) -> Sequence[Part]:
+    """Remove `policy_options` from `given`, and build what they describe."""
+    policies = [parse_part(text, POLICIES, "policy") for text in given.pop("policies", DEFAULT_POLICIES)]
+    size = given.pop("batch", 1)
+    delay = given.pop("delay", 0)
+    if size != 1 or delay != 0:
+        policies = [Batched(policy, size, delay) for policy in policies]
+    return policies
+
+
+def read_policy_entry(entry: Typed) -> dict[Hashable, Part]:
+    return named_entry(entry, "policy", POLICIES, make=_policy, more_keys=("batch", "delay"))
+
+
+def _policy(cls: type[Part], keys: Keys) -> Part:
+    arguments = dict(keys)
+    is_late = "batch" in arguments or "delay" in arguments
+    size = arguments.pop("batch", 1)
+    delay = arguments.pop("delay", 0)
+    if isinstance(arguments.get("step"), str):
+        arguments["step"] = parse_part(arguments["step"], RULES, "rule")
+    policy: Typed = call(cls, **arguments)
+    return Batched(policy, size, delay) if is_late else policy

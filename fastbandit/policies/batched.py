@@ -4,7 +4,7 @@ from numba import int32
 
 from .. import checks
 from ..lanes import Lanes, cast
-from ..parts import Array, Part, PerBlock, Prepared, Setting, Supplied, shown_parameters
+from ..parts import Array, Part, PerBlock, Prepared, Setting, Supplied, is_users, shown_parameters
 from .exp3 import Exp3
 from .gradient import Gradient
 from .policy import Policy, checked_arm
@@ -59,6 +59,7 @@ class Batched(Policy, lanes=True):
 
     room = Prepared(int)
     memo = Prepared(Memo)
+    wraps_users_policy = Prepared(bool)
     # The pending outcomes lie in a ring, from `oldest` up to `newest`.
     arms_pulled = Array(float, "room")
     rewards = Array(float, "room")
@@ -90,10 +91,14 @@ class Batched(Policy, lanes=True):
     def _prepare(self, setting: Setting) -> Supplied:
         ever_learns = self.first_update <= setting.horizon
         room = min(self.size + self.delay, setting.horizon) if ever_learns else 1
-        return {"room": room, "memo": ChanceMemo(room) if isinstance(self.policy, Exp3) else Memo()}
+        return {
+            "room": room,
+            "memo": ChanceMemo(room) if isinstance(self.policy, Exp3) else Memo(),
+            "wraps_users_policy": is_users(type(self.policy)),
+        }
 
     def choose(self, step: int) -> Lanes:
-        return checked_arm(self.policy, self.policy.choose(step))
+        return checked_arm(self.policy, self.policy.choose(step), self.wraps_users_policy)
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         self.arms_pulled[self.newest] = arm

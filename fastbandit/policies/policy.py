@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from numba import int32, int64
 
-from ..lanes import Lanes, answer, any_lane, blame, cast, has_users_code, inline
+from ..lanes import Lanes, answer, any_lane, blame, cast, inline
 from ..parts import Part
 from ..random import Stream
 
@@ -48,9 +48,9 @@ class Policy(Part, lanes=True):
 
 
 @inline
-def checked_arm(policy: Policy, choice: Lanes) -> Lanes:
-    """What the policy's `choose` returned, as an arm. Only a user's is checked as the kernel runs."""
+def checked_arm(policy: Policy, choice: Lanes, check: bool) -> Lanes:
+    """What the policy's `choose` returned, as an arm. Only a user's policy needs `check`."""
     arm = answer(policy, "choose", choice, int64)
-    if has_users_code(policy) and any_lane((arm < 0) | (arm >= policy.arms)):
+    if check and any_lane((arm < 0) | (arm >= policy.arms)):
         blame(policy, "choose", "choose() returned no arm: they count from 0 to self.arms - 1")
     return cast(arm, int32)

@@ -5,7 +5,7 @@ from numba import int32
 from ...engine import Process
 from ...environments import Environment, setting_in
 from ...lanes import Lanes, add_at, where
-from ...parts import Curve, PerArm, PerRun, Setting, Supplied, Tally, Total
+from ...parts import Curve, PerArm, PerRun, Prepared, Setting, Supplied, Tally, Total, is_users
 from ...policies import Policy, checked_arm
 from .shortcuts.choice import with_shortcuts
 
@@ -13,6 +13,10 @@ from .shortcuts.choice import with_shortcuts
 class Bandit(Process, lanes=True):
     environment: Environment
     policy: Policy
+
+    # A flag, though it is known when compiling: without its branch, LLVM interleaves the choice with the
+    # pull, which makes ε-greedy a tenth slower.
+    has_users_policy = Prepared(bool)
 
     regret = PerRun(float)
     total_reward = PerRun(float)
@@ -41,10 +45,13 @@ class Bandit(Process, lanes=True):
         return setting_in(self.environment, horizon, seed)
 
     def _prepare(self, setting: Setting) -> Supplied:
-        return super()._prepare(setting) | {"policy": with_shortcuts(self.policy, self.environment, setting)}
+        return super()._prepare(setting) | {
+            "policy": with_shortcuts(self.policy, self.environment, setting),
+            "has_users_policy": is_users(type(self.policy)),
+        }
 
     def step(self, step: int) -> None:
-        arm = checked_arm(self.policy, self.policy.choose(step))
+        arm = checked_arm(self.policy, self.policy.choose(step), self.has_users_policy)
         reward, _, regret, optimal = self.environment._outcome(arm, step)
         self.policy.learn(arm, reward)
         self.count(regret, reward, where(optimal, 1.0, 0.0))

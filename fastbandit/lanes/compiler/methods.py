@@ -236,12 +236,6 @@ def answer(_: Context, view: NumbaType, method: NumbaType, value: NumbaType, dty
     return kind(view, method, kind, dtype), lambda _, __, ___, arguments: arguments[2]
 
 
-@intrinsic
-def has_users_code(_: Context, view: NumbaType) -> Any:
-    """Whether a part is a user's, whose answers need checking. It is known when compiling."""
-    return boolean(view), lambda *_: cgutils.bool_t(bool(view.structure.users_code))
-
-
 @intrinsic(prefer_literal=True)
 def blame(_: Context, view: NumbaType, method: NumbaType, problem: NumbaType) -> Any:
     """Stop the study with an error that points at a part's method."""

@@ -30,7 +30,7 @@ def afresh():
 
 def test_a_damaged_file_is_compiled_again(folder):
     afresh()
-    [file] = folder.iterdir()
+    [file] = folder.glob("*.nbc")
     whole = file.read_bytes()
     for content in b"", whole[: len(whole) // 2], whole[:-99] + bytes(99):
         file.write_bytes(content)
@@ -46,7 +46,7 @@ def test_a_full_disk_costs_only_the_cache(folder, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(Path, "write_bytes", full)
-    assert (afresh(), list(folder.iterdir())) == (2, [])
+    assert (afresh(), list(folder.rglob("*.nbc"))) == (2, [])
 
 
 def test_old_kernels_go(folder, monkeypatch, capsys):
@@ -65,7 +65,10 @@ def test_old_kernels_go(folder, monkeypatch, capsys):
     afresh()
     assert [(folder / name).exists() for name in names] == [False, True, True, False, True]
     main(["cache", "--clear"])
-    assert (capsys.readouterr().out, [file.name for file in folder.iterdir()]) == (f"{folder}\n", ["notes"])
+    assert (capsys.readouterr().out, [file.name for file in folder.rglob("*") if file.is_file()]) == (
+        f"{folder}\n",
+        ["notes"],
+    )
 
 
 def test_an_upgrade_after_import_is_not_cached_under_its_new_name(tmp_path):
@@ -84,7 +87,7 @@ def test_an_upgrade_after_import_is_not_cached_under_its_new_name(tmp_path):
         for code in (f"{upgrade}; {study}", study)
     ]
     assert list(map(float, printed)) == [4, 2]
-    assert len(list(tmp_path.glob("cache/fastbandit/*"))) == 1
+    assert len(list(tmp_path.glob("cache/fastbandit/*.nbc"))) == 1
 
 
 def test_numba_disable_jit_is_named():

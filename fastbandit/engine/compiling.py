@@ -6,7 +6,7 @@ from types import FunctionType
 
 from numba import config, float64, int64, njit
 
-from ..lanes.compiler.cache import keep_on_disk
+from ..lanes.compiler.cache import keep_on_disk, make_room
 from ..lanes.compiler.helpers import KERNEL_OPTIONS
 from ..lanes.compiler.layout import ViewType
 from .kernel import play_chunk
@@ -35,4 +35,7 @@ def kernel_for(process: ViewType) -> Callable[..., int]:
     kernel = njit(specialised(play_chunk, process), nogil=True, **KERNEL_OPTIONS)
     if not process.structure.users_code:
         keep_on_disk(kernel)
-    return kernel.compile(SIGNATURE)
+    compiled = kernel.compile(SIGNATURE)
+    if kernel.stats.cache_misses:
+        make_room()
+    return compiled

@@ -29,6 +29,7 @@ class Machine(NamedTuple):
     progress: bool | None = None
     device: str = "cpu"
     executor: Executor | DaskClient | None = None
+    debug: bool = False
 
 
 class Order(NamedTuple):
@@ -60,11 +61,11 @@ def play(
 def _here(
     orders: list[Order], machine: Machine, kept_bytes: int, progress: Progress, waiting: Callable[[], None]
 ) -> Played:
-    players = [_player(order, machine.device) for order in orders]
+    players = [_player(order, machine) for order in orders]
     count = sum(
         math.ceil(order.runs.runs / player.stretch) for order, player in zip(orders, players, strict=True)
     )
-    prints = any(order.job.structure.prints for order in orders)
+    prints = machine.debug or any(order.job.structure.prints for order in orders)
     threads = 1 if prints else _threads(machine, count)  # so that runs print one after another
     check_memory(kept_bytes + threads * max(player.bytes_in_use() for player in players))
     _compile(players, progress)
@@ -147,12 +148,12 @@ def _in_order(started: Iterable[tuple[Place, Task]], workers: int, waiting: Call
             task.future.cancel()
 
 
-def _player(order: Order, device: str) -> Player:
-    if device == "cuda":
+def _player(order: Order, machine: Machine) -> Player:
+    if machine.device == "cuda":
         from .devices.cuda import CudaPlayer
 
         return CudaPlayer(order.job, order.moments)
-    return CpuPlayer(order.job, order.runs.runs)
+    return CpuPlayer(order.job, order.runs.runs, machine.debug)
 
 
 def _threads(machine: Machine, tasks: int) -> int:

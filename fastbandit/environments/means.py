@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Lanes
+from ..lanes import Lanes, largest
 from ..parts import (
     Numbers,
     Part,
@@ -24,7 +24,7 @@ from ..parts import (
     Supplied,
     parameters_of,
 )
-from ..random import Stream, largest
+from ..random import Stream
 from .environment import arm_names
 
 Limits = tuple[float, float]

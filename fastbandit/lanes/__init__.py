@@ -15,6 +15,7 @@ from .compiler.recording import write_curves, write_totals
 from .compiler.rows import add_at
 from .compiler.vector import Lanes, LanesType, Pointer, Rows, bits_as, cast, lane, lane_numbers
 from .elementary import exp, log, log_gamma
+from .extremes import largest
 
 # For users. The rest is for the library's samplers and kernels.
 __all__ = ["Scratch", "add_at", "any_lane", "cast", "exp", "fma", "log", "log_gamma", "where"]

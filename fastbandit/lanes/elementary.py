@@ -50,13 +50,25 @@ def sine_and_cosine32(x: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def log(value: Lanes) -> Lanes:
-    """The natural logarithm in float64. Numbers under 2.2e-308 count as 0."""
-    x = cast(value, float64)
+def split_mantissa(x: Lanes) -> tuple[Lanes, Lanes]:
+    """The whole k and the f for which a positive, normal x is 2^k·(1 + f), with 1 + f in [√½, √2)."""
     bits = bits_as(x, uint64)
     biased = (bits + (ONE_BITS - ROOT_HALF_BITS)) >> 52
     exponent = bits_as(biased | TWO_TO_52_BITS, float64) - (2.0**52 + EXPONENT_BIAS)
-    f = bits_as(bits - ((biased - EXPONENT_BIAS) << 52), float64) - 1.0
+    return exponent, bits_as(bits - ((biased - EXPONENT_BIAS) << 52), float64) - 1.0
+
+
+@inline
+def power_of_two(whole: Lanes) -> Lanes:
+    """Of int64 lanes, of which only the low 12 bits count."""
+    return bits_as((whole + EXPONENT_BIAS) << 52, float64)
+
+
+@inline
+def log(value: Lanes) -> Lanes:
+    """The natural logarithm in float64. Numbers under 2.2e-308 count as 0."""
+    x = cast(value, float64)
+    exponent, f = split_mantissa(x)
     s = f / (f + 2.0)
     square = s * s
     result = fma(exponent, LN2, fma(s, fma(polynomial(square, ARTANH), square, -f), f))
@@ -70,7 +82,7 @@ def exp(value: Lanes) -> Lanes:
     rounded = fma(x, 1 / LN2, ROUNDER)
     power = rounded - ROUNDER
     rest = fma(power, -LN2_REMAINDER, fma(power, -LN2, x))
-    scale = bits_as((bits_as(rounded, int64) + EXPONENT_BIAS) << 52, float64)
+    scale = power_of_two(bits_as(rounded, int64))
     return where(x < -708.0, 0.0, where(x > 709.0, inf, polynomial(rest, EXPONENTIAL) * scale))
 
 

@@ -1,6 +1,6 @@
 """Parts: immutable descriptions of what a kernel runs, with declared parameters, state and outputs."""
 
-from .binding import Structure, bind
+from .binding import bind
 from .members import (
     Array,
     Numbers,
@@ -14,6 +14,7 @@ from .members import (
     Variable,
 )
 from .outputs import Curve, Output, Tally, Total
-from .part import Part, Recipe, parameters_of, shown_parameters
+from .part import Apart, Part, Recipe, parameters_of, shown_parameters
 from .setting import Setting
+from .structure import Structure
 from .users import UserCodeError, is_users

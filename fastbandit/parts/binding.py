@@ -1,48 +1,29 @@
 """Splitting a part into its structure, which a kernel is compiled for, and the numbers that it runs with."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import checks
-from .declarations import is_numeric, members_of, users_classes, users_code_of, users_values
+from .declarations import (
+    is_lifted,
+    is_numeric,
+    members_of,
+    users_classes,
+    users_code_of,
+    users_methods,
+    users_values,
+)
 from .fingerprints import fingerprint
 from .members import ARMS, PreparedMember, Variable
-from .outputs import Output, Tally
+from .outputs import Tally
 from .part import Part, fields_of
 from .setting import Setting
+from .structure import Choice, Constant, Member, Structure
 
 MOST_USERS_CELLS = 2**26  # in one array of one run: lanes index 32 runs' worth with 32 bits
 SLOT_WORDS = 2
-
-
-class Constant(NamedTuple):
-    """A number or a flat array that is the same for all runs."""
-
-    type: type  # float, int or bool
-    is_array: bool = False
-    frozen: bool | None = None  # the value of a flag that is compiled in
-
-
-class Structure(NamedTuple):
-    """All that compiled code depends on. Parts that differ only in their numbers have the same one.
-
-    A variable's `initial` is reduced here to 0 or None. Its real first values are among the constants.
-    """
-
-    owner: type[Part]
-    members: tuple[tuple[str, "Constant | Variable | Structure"], ...]
-    users_code: str  # a fingerprint, or empty where this part and all within it are the library's
-    prints: bool  # whether that code calls `print`
-
-    def outputs(self) -> Iterator[Output]:
-        """This part's, and then those of the parts within it."""
-        yield from self.owner._outputs
-        for _, member in self.members:
-            if isinstance(member, Structure):
-                yield from member.outputs()
 
 
 class Bound(NamedTuple):
@@ -55,7 +36,7 @@ class Bound(NamedTuple):
 def bind(part: Part, setting: Setting, freeze_flags: bool = False) -> Bound:
     """`freeze_flags` compiles flags in, so that the state behind unused ones takes no registers."""
     binder = _Binder(setting, freeze_flags)
-    structure = binder.bind(part, path="")
+    structure = binder.bind(part, _Place())
     users_work = fingerprint(structure.users_code, binder.users_values).digest if binder.users_values else ""
     return Bound(structure, _packed(binder.values), binder.array_cells, users_work)
 
@@ -78,6 +59,14 @@ def _packed(values: list[np.ndarray]) -> np.ndarray:
     return np.concatenate([slots.ravel(), *arrays])
 
 
+class _Place(NamedTuple):
+    """Where a part lies within its process."""
+
+    path: str = ""  # such as ".policy.random", which keys its streams
+    in_lifted_part: bool = False
+    under_users_methods: bool = False
+
+
 class _Binder:
     def __init__(self, setting: Setting, freeze_flags: bool) -> None:
         self.setting = setting
@@ -86,39 +75,54 @@ class _Binder:
         self.array_cells = 0
         self.users_values: list[dict[str, object]] = []
 
-    def bind(self, part: Part, path: str) -> Structure:
-        """`path` leads from the process to this part, as ".policy.random" does, and keys its streams."""
+    def bind(self, part: Part, place: _Place) -> Structure:
         owner = type(part)
+        place = place._replace(
+            in_lifted_part=place.in_lifted_part or is_lifted(owner),
+            under_users_methods=place.under_users_methods or any(users_methods(owner)),
+        )
+        # A user's method may hand the library's any reward, whatever the environment pays.
+        binary = self.setting.binary and not place.under_users_methods
+        declared = members_of(part)
+        supplied = _supplied(part, declared, self.setting._replace(path=place.path, binary=binary))
         if users_classes(owner):
             self.users_values.append(users_values(part))
-        declared = members_of(part)
-        supplied = _supplied(part, declared, self.setting._replace(path=path))
-        members = tuple((name, self.member(part, name, declared, supplied, path)) for name in declared)
+        if users_classes(owner) or is_lifted(owner):
+            declared.setdefault("horizon", self.setting.horizon)
+        members = tuple((name, self.member(part, name, declared, supplied, place)) for name in declared)
         _check_outputs(owner, declared)
         code = users_code_of(owner)
         within = [member for _, member in members if isinstance(member, Structure)]
         users_code = code.digest + "".join(member.users_code for member in within)
         prints = "print" in code.names or any(member.prints for member in within)
-        return Structure(owner, members, users_code, prints)
+        structure = Structure(owner, members, users_code, prints)
+        return structure._replace(own_outputs=part._recorded(structure))
 
     def member(
-        self, part: Part, name: str, declared: dict[str, object], supplied: dict[str, object], path: str
-    ) -> Constant | Variable | Structure:
+        self, part: Part, name: str, declared: dict[str, object], supplied: dict[str, object], place: _Place
+    ) -> Member:
         declaration = declared[name]
         if isinstance(declaration, Variable):
             variable = declaration._replace(initial=supplied[name]) if name in supplied else declaration
             return self.variable(part, name, variable, declared | supplied)
         value = supplied.get(name, declaration)
         if isinstance(value, Part):
-            inner = value._for_users() if users_classes(type(part)) else value
-            return self.bind(inner, path if name == part._wraps else f"{path}.{name}")
+            inner = value._for_plain_code() if place.in_lifted_part or users_classes(type(part)) else value
+            path = place.path if name == part._wraps else f"{place.path}.{name}"
+            return self.bind(inner, place._replace(path=path))
+        if value is None or isinstance(value, str):
+            self.values.append(np.array(0))  # every member has a slot
+            return Choice(None if value is None else str(value))
         return self.constant(value, _type_of(part, name, declaration))
 
     def constant(self, value: object, number_type: type) -> Constant:
         array = np.asarray(value, np.float64 if number_type is float else np.int64, order="C")
-        self.values.append(array)
+        if array.ndim > 1:  # a matrix's constants are its sizes, and then its cells
+            self.values.append(np.concatenate([array.shape, array.view(np.int64).ravel()]))
+        else:
+            self.values.append(array)
         if array.ndim:
-            return Constant(float if number_type is float else int, is_array=True)
+            return Constant(float if number_type is float else int, array.ndim)
         return Constant(
             number_type, frozen=bool(value) if self.freeze_flags and number_type is bool else None
         )

@@ -9,8 +9,8 @@ from types import FunctionType
 import numpy as np
 
 from .fingerprints import Fingerprint, fingerprint
-from .members import Numbers, PreparedMember, Variable
-from .part import Part, fields_of
+from .members import MOST_DIMENSIONS, Numbers, PreparedMember, Variable
+from .part import Apart, Part, fields_of
 from .users import is_users
 
 
@@ -21,17 +21,38 @@ def _users_classes(owner: type) -> tuple[type, ...]:
 users_classes: Callable[[type], tuple[type, ...]] = cache(_users_classes)
 
 
+def _has_plain_methods(owner: type) -> bool:
+    """Whether a class that is not written for lanes gives this part a method."""
+    plain = [base for base in owner.__mro__[:-1] if not vars(base).get("_on_lanes", False)]
+    methods = {name for base in plain for name, member in vars(base).items() if callable(member)}
+    return any(not name.startswith("__") for name in methods - set(dir(Part)))
+
+
+has_plain_methods: Callable[[type], bool] = cache(_has_plain_methods)
+
+
+def is_lifted(owner: type) -> bool:
+    return has_plain_methods(owner) and not issubclass(owner, Apart)
+
+
 def members_of(part: Part) -> dict[str, object]:
     """Every member that kernels can see, in order of name: a declaration, another part, or a value."""
     owner: type = type(part)
     # A user's class can gain attributes, so it is looked at afresh.
     names = _member_names(owner) if users_classes(owner) else _library_member_names(owner)
     values = {name: getattr(part, name) for name in names}
+    own = _users_names(owner)
     return {
         name: value
         for name, value in values.items()
-        if isinstance(value, Variable | PreparedMember | Part) or is_numeric(value)
+        if isinstance(value, Variable | PreparedMember | Part)
+        or is_numeric(value)
+        or (name in own and isinstance(value, str | None))
     }
+
+
+def _users_names(owner: type) -> set[str]:
+    return {name for base in users_classes(owner) for name in [*vars(base), *inspect.get_annotations(base)]}
 
 
 def _member_names(owner: type) -> list[str]:
@@ -57,11 +78,14 @@ def _reaches_kernels(annotation: object) -> bool:
 
 
 def is_numeric(value: object) -> bool:
-    """Whether it is a number, or a flat sequence of them."""
+    """Whether it is a number, or an array of them with up to three dimensions, which may be nested lists."""
     if isinstance(value, np.ndarray):
-        return value.ndim == 1 and value.dtype.kind in "fiub"
+        return 1 <= value.ndim <= MOST_DIMENSIONS and value.dtype.kind in "fiub"
     if isinstance(value, tuple | list):
-        return bool(value) and all(isinstance(item, numbers.Real | np.bool_) for item in value)
+        if not value or not all(map(is_numeric, value)):
+            return False
+        shape, *others = {() if isinstance(item, numbers.Real) else np.shape(item) for item in value}
+        return not others and len(shape) < MOST_DIMENSIONS
     return isinstance(value, numbers.Real | np.bool_)
 
 
@@ -83,8 +107,7 @@ def users_code_of(owner: type) -> Fingerprint:
 
 def users_values(part: Part) -> dict[str, object]:
     """The parameters, class attributes and first values that users declared."""
-    classes = users_classes(type(part))
-    own = {name for base in classes for name in [*vars(base), *inspect.get_annotations(base)]}
+    own = _users_names(type(part))
     return {name: _comparable(value) for name, value in members_of(part).items() if name in own}
 
 
@@ -94,6 +117,8 @@ def _comparable(value: object) -> object:
         return value.dtype.name, value.shape, value.initial
     if isinstance(value, Part):
         return type(value).__name__, {name: _comparable(x) for name, x in value._recipe().arguments.items()}
+    if isinstance(value, str):
+        return value
     return np.asarray(value, np.float64) if is_numeric(value) else None
 
 

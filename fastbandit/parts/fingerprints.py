@@ -19,7 +19,7 @@ from numba.extending import is_jitted
 from .users import is_users, names_in, outside_values
 
 # Only fingerprints of one scheme can be compared. Raise the number whenever this file changes any digest.
-SCHEME = f"1-{sys.implementation.cache_tag}"
+SCHEME = f"2-{sys.implementation.cache_tag}"
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in the repr of an object that has none of its own
 
 

@@ -15,6 +15,9 @@ from .outputs import Output
 from .setting import Setting
 from .users import is_users
 
+if TYPE_CHECKING:
+    from .structure import Structure
+
 NO_DEFAULT = dataclasses.MISSING
 
 
@@ -31,7 +34,8 @@ class Part:
 
     An annotated name is a parameter: an argument of the constructor, and a run-time value in the kernel.
     `PerRun`, `PerArm` and `Array` declare state. A member may also be another part. A method is compiled
-    when a kernel calls it: on lanes if its class is declared with `lanes=True`, else on plain numbers.
+    when a kernel calls it. It is written for plain numbers and lifted onto lanes, unless its class is
+    declared with `lanes=True`.
 
     The library's own hooks start with an underscore, as a named tuple's do, so that every other name is
     free for users. They are called from outside the class.
@@ -49,6 +53,10 @@ class Part:
         @property
         def arms(self) -> int:
             """Compiled code sees it on every part."""
+
+        @property
+        def horizon(self) -> int:
+            """Compiled code sees it on every part that is a user's, or is lifted."""
 
     def __init_subclass__(cls, lanes: bool = False) -> None:
         """With `lanes=True`, the class's methods see a vector of runs in place of each number."""
@@ -79,9 +87,13 @@ class Part:
         """
         return {}
 
-    def _for_users(self) -> "Part":
-        """What stands in this part's place as a member of a user's class."""
+    def _for_plain_code(self) -> "Part":
+        """What stands in this part's place within one that is a user's, or is lifted."""
         return self
+
+    def _recorded(self, structure: "Structure") -> tuple[Output, ...]:
+        """Its outputs, which may depend on what its members turned out to be."""
+        return self._outputs
 
     def _recipe(self) -> Recipe:
         return Recipe(parameters_of(self))
@@ -172,3 +184,7 @@ def _own_copy(value: object) -> object:
     if isinstance(copied, np.ndarray):
         copied.flags.writeable = False
     return copied
+
+
+class Apart(Part):
+    """Plain code whose runs seldom take the same path. It is not lifted, and each run has its own memory."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 
-# Numba knows these packages' functions by identity, so they are called as they are.
-KNOWN_PACKAGES = ("fastbandit", "numba", "numpy", "random", "math")
+# Numba knows these packages' functions by identity, if at all, so they are called as they are.
+KNOWN_PACKAGES = ("fastbandit", "numba", "numpy", "scipy", "random", "math")
 
 
 class UserCodeError(TypeError):
@@ -16,8 +16,12 @@ class UserCodeError(TypeError):
 
 def is_users(thing: object) -> bool:
     """Of a function, a class or a module."""
-    module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
-    return (module or "").partition(".")[0] not in KNOWN_PACKAGES
+    return package_of(thing) not in KNOWN_PACKAGES
+
+
+def package_of(thing: object) -> str:
+    module = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
+    return (module or "").partition(".")[0]
 
 
 def place_of(function: Callable[..., object]) -> tuple[str, int]:

@@ -8,6 +8,7 @@ from ..parts import Array, Part, PerBlock, Prepared, Setting, Supplied, is_users
 from .exp3 import Exp3
 from .gradient import Gradient
 from .policy import Policy, checked_arm
+from .tsallis import TsallisINF
 
 
 class Memo(Part, lanes=True):
@@ -21,17 +22,17 @@ class Memo(Part, lanes=True):
 
 
 class ChanceMemo(Memo, lanes=True):
-    """Exp3 weighs an outcome by the chance that its arm had when it was pulled."""
+    """Some policies weigh an outcome by the chance that its arm had when it was pulled."""
 
     room: int
 
     chances = Array(float, "room")
 
     def keep(self, policy: Policy, place: int) -> None:
-        self.chances[place] = policy._last_chance()  # type: ignore[attr-defined]
+        self.chances[place] = policy.chance  # type: ignore[attr-defined]
 
     def restore(self, policy: Policy, place: int) -> None:
-        policy._recall_chance(self.chances[place])  # type: ignore[attr-defined]
+        policy.chance = self.chances[place]  # type: ignore[attr-defined]
 
 
 class Batched(Policy, lanes=True):
@@ -93,7 +94,7 @@ class Batched(Policy, lanes=True):
         room = min(self.size + self.delay, setting.horizon) if ever_learns else 1
         return {
             "room": room,
-            "memo": ChanceMemo(room) if isinstance(self.policy, Exp3) else Memo(),
+            "memo": ChanceMemo(room) if isinstance(self.policy, Exp3 | TsallisINF) else Memo(),
             "wraps_users_policy": is_users(type(self.policy)),
         }
 

@@ -51,11 +51,3 @@ class Exp3(Policy, lanes=True):
             for other in range(self.arms):
                 self.logarithms[other] -= where(logarithm > HEADROOM, HEADROOM, 0.0)
                 self.weights[other] = exp(self.logarithms[other])
-
-    # `Batched` keeps the chance with each pending outcome.
-
-    def _last_chance(self) -> Lanes:
-        return self.chance
-
-    def _recall_chance(self, chance: Lanes) -> None:
-        self.chance = chance

@@ -1,9 +1,8 @@
 """The gradient bandit."""
 
 from .. import checks
-from ..lanes import Lanes, Scratch, add_at, exp, fma
+from ..lanes import Lanes, Scratch, add_at, exp, fma, largest
 from ..parts import PerArm, PerBlock, PerRun, Supplied
-from ..random.stream import largest
 from .policy import Policy
 
 

@@ -2,9 +2,8 @@
 
 from math import inf
 
-from ..lanes import Lanes, Scratch, fma, log, where
+from ..lanes import Lanes, Scratch, fma, largest, log, where
 from ..parts import PerArm
-from ..random.stream import largest
 from .divergence import TINY, Divergences
 from .policy import Policy
 

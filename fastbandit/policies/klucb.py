@@ -2,11 +2,11 @@
 
 from math import inf
 
-from ..lanes import Lanes, Scratch, any_lane, exp, fma, log, where
-from ..parts import PerRun
-from ..random.stream import largest
+from ..lanes import Lanes, Scratch, any_lane, exp, fma, largest, log, where
+from ..parts import PerRun, Prepared, Setting, Supplied
 from .divergence import Divergences
 from .policy import Policy
+from .window import Memory, checked_window, memory_for
 
 PERFECT = 1e300  # the index of an arm that has never failed; an unpulled arm's is infinite
 MOST_ROUNDS = 100  # two or three are usual; past 1e10 pulls, rounding could keep the last digits moving
@@ -22,20 +22,32 @@ class KLUCB(Policy, lanes=True):
     arm's mean a Newton step lands at or above the arm's root. Stepping all arms from one y, and moving to the
     largest result, therefore descends to the largest root with one logarithm for each round.
 
+    Args:
+        window: Counts only this many of the latest outcomes, and t no further.
+
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Bernoulli([0.9, 0.8]), fb.KLUCB(), horizon=1000, runs=4000, seed=1)
     >>> round(result.summary().regret.item())
     8
     """
 
+    window: int | None = None
+
     reward_range = (0.0, 1.0)
 
+    memory = Prepared(Memory)
     counts = Divergences()
     indices = Scratch(float)
     level = PerRun(float)  # where the search starts: the last root, and above every mean
 
+    def _validate(self) -> Supplied:
+        return {"window": checked_window(self.window)}
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        return {"memory": memory_for(self.window, setting, needs_every_arm=True)}
+
     def choose(self, step: int) -> Lanes:
-        budget = log(step)
+        budget = log(self.memory.span(step))
         level = self.level
         searching = self.random.everywhere()
         top = level
@@ -63,6 +75,14 @@ class KLUCB(Policy, lanes=True):
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         successes, failures = self.counts.add(arm, reward)
-        # The next search must start above this arm's new mean.
+        self._start_above(successes, failures)
+        self.memory.remember(self, arm, reward)
+
+    def _forget(self, arm: Lanes, reward: Lanes, count: Lanes) -> None:
+        successes, failures = self.counts.remove(arm, reward, count)
+        self._start_above(successes, failures)
+
+    def _start_above(self, successes: Lanes, failures: Lanes) -> None:
+        """The next search must start above an arm's new mean."""
         above_mean = (successes + 0.5 + 1e-9 * successes) / failures
         self.level = where(failures > 0.0, max(log(above_mean), self.level), self.level)

@@ -1,13 +1,14 @@
 """The protocol of policies, which is all that a user's own needs."""
 
 from math import inf
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-from numba import int32, int64
+from numba import boolean, int32, int64
 
-from ..lanes import Lanes, answer, any_lane, blame, cast, inline
+from ..lanes import Lanes, answer, any_lane, blame, cast, inline, refuse
 from ..parts import Part
 from ..random import Stream
+from ..random.checked import CheckedStream
 
 
 class Policy(Part, lanes=True):
@@ -33,7 +34,14 @@ class Policy(Part, lanes=True):
 
     reward_range: ClassVar[tuple[float, float]] = (-inf, inf)
 
-    random = Stream()
+    _needs: ClassVar[dict[str, str]] = {
+        "_before_learn": "learn() needs an arm from 0 to self.arms - 1, and a reward within the reward_range"
+    }
+
+    if TYPE_CHECKING:
+        random: ClassVar[CheckedStream]  # which takes the stream's place in plain code
+    else:
+        random = Stream()
 
     def start(self) -> None:
         """Called before each run's first step. By default it does nothing."""
@@ -45,6 +53,13 @@ class Policy(Part, lanes=True):
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         """Take in what an arm paid."""
         raise NotImplementedError
+
+    def _before_learn(self, arm: Lanes, reward: Lanes) -> None:
+        """Is called where a user's code calls the library's `learn`, which checks nothing."""
+        is_an_arm = cast((arm >= 0) & (arm < self.arms), boolean)
+        in_range = (reward >= self.reward_range[0]) & (reward <= self.reward_range[1])
+        if any_lane(~(is_an_arm & in_range)):
+            refuse("learn() of no outcome")
 
 
 @inline

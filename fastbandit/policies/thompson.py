@@ -6,6 +6,7 @@ from ..lanes import Lanes
 from ..parts import Prepared, Setting, Supplied
 from ..posteriors import Betas
 from .policy import Policy
+from .window import Memory, checked_window, memory_for
 
 
 class BetaPolicy(Policy, lanes=True):
@@ -38,6 +39,7 @@ class Thompson(BetaPolicy, lanes=True):
         prior: A pair (a, b), or one for each arm.
         discount: Every step multiplies all arms' counts by it, before the new outcome is added (Raj and
             Kalyani 2017).
+        window: Counts only this many of the latest outcomes (Trovò, Paladino, Restelli and Gatti 2020).
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Bernoulli([0.3, 0.5]), fb.Thompson(), horizon=60, runs=10_000, seed=1)
@@ -46,9 +48,17 @@ class Thompson(BetaPolicy, lanes=True):
     """
 
     discount: float = 1.0
+    window: int | None = None
+
+    memory = Prepared(Memory)
 
     def _validate(self) -> Supplied:
-        return super()._validate() | {"discount": checks.number("discount", self.discount, 0, 1, above=True)}
+        discount = checks.number("discount", self.discount, 0, 1, above=True)
+        window = checked_window(self.window, instead_of="discount" if discount < 1 else "")
+        return super()._validate() | {"discount": discount, "window": window}
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        return super()._prepare(setting) | {"memory": memory_for(self.window, setting)}
 
     def choose(self, step: int) -> Lanes:
         return self.random.argmax(self.posterior.draw())
@@ -56,4 +66,9 @@ class Thompson(BetaPolicy, lanes=True):
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         if self.discount < 1.0:
             self.posterior.discount(self.discount)
-        self.posterior.add(arm, self.success(reward))
+        success = self.success(reward)
+        self.posterior.add(arm, success)
+        self.memory.remember(self, arm, success)
+
+    def _forget(self, arm: Lanes, success: Lanes, count: Lanes) -> None:
+        self.posterior.remove(arm, success, count)

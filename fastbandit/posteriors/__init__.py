@@ -2,6 +2,8 @@
 
 from .betas import Betas
 from .challenger import Challenger
+from .kl_bounds import kl, kl_lower, kl_upper
 from .quadrature import LARGEST_SHAPE, SMALLEST_SHAPE, Quadrature
+from .quantiles import beta_quantile, normal_quantile
 from .ratios import GammaRatios
 from .screening import ScreenedBetas

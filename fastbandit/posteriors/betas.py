@@ -39,6 +39,16 @@ class Betas(Part, lanes=True):
         self.b[arm] = b
         self.set(arm, a, b)
 
+    def remove(self, arm: Lanes, successes: Lanes, trials: Lanes) -> None:
+        """Counts are whole, so the prior comes back exactly, however small it is."""
+        prior_a = self.prior_a[arm]
+        prior_b = self.prior_b[arm]
+        a = prior_a + np.rint(self.a[arm] - prior_a - successes)
+        b = prior_b + np.rint(self.b[arm] - prior_b - (trials - successes))
+        self.a[arm] = a
+        self.b[arm] = b
+        self.set(arm, a, b)
+
     def discount(self, factor: float) -> None:
         """Multiply every arm's counts, and leave the prior."""
         for arm in range(self.arms):

@@ -11,9 +11,9 @@ proportion to that event's mass, thins by density over tangent, and stands if th
 
 from math import inf, sqrt
 
-from ..lanes import Lanes, Scratch, any_lane, exp, inline, log, log_gamma, where
+from ..lanes import Lanes, Scratch, any_lane, exp, inline, largest, log, log_gamma, where
 from ..parts import Part, PerArm
-from ..random import Stream, largest
+from ..random import Stream
 from .betas import Betas
 
 PLAIN_TRIES = 1  # before an envelope is worth building

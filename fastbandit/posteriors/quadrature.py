@@ -30,7 +30,7 @@ from ..lanes import (
     sum_of_lanes,
 )
 from ..lanes.elementary import zeros_like
-from ..parts import Part, PreparedArray, Setting, Supplied
+from ..parts import Apart, PreparedArray, Setting, Supplied
 from ..random.density import below, log_peak
 
 SMALLEST_SHAPE = 1e-3
@@ -99,7 +99,7 @@ def _width(n: float, u: float, shift: float, margin: float) -> float:
     return 4.0 * sqrt((up + shift) * (down + (margin - shift)) / n) / (up * down) * (1.0 - margin)
 
 
-class Quadrature(Part):
+class Quadrature(Apart):
     """Arms whose a is 0 take no part."""
 
     rule = PreparedArray(float)

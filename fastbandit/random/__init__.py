@@ -1,4 +1,4 @@
 """Random streams, and the distributions drawn from them."""
 
 from .binomial import CountSampler
-from .stream import Stream, largest
+from .stream import Stream

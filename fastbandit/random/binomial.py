@@ -6,7 +6,7 @@ import numpy as np
 
 from ..lanes import outline
 from ..lanes.plain import exp, log, log1p
-from ..parts import Part
+from ..parts import Apart
 from .density import fall, log_peak
 from .poisson import NEGLIGIBLE_MASS, SMALL_MEAN, SQUEEZE_EDGE
 from .stream import Stream
@@ -32,7 +32,7 @@ def geometric_scale(p: float) -> float:
     return -1.0 / log1p(-p) if p > 0.0 else inf
 
 
-class CountSampler(Part):
+class CountSampler(Apart):
     random = Stream()
 
     def geometric(self, scale: float) -> float:

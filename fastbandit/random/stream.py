@@ -1,29 +1,18 @@
 """What can be drawn from a run's stream."""
 
-from math import floor, inf, nan, sqrt
-from typing import ClassVar
+from math import sqrt
 
 from numba import float32, float64, int32, int64, uint64
 
-from ..lanes import Lanes, Rows, any_lane, cast, exp, fma, inline, log, refuse, where
+from ..lanes import Lanes, Rows, any_lane, cast, exp, fma, largest, log, refuse, where
 from ..lanes.elementary import zeros_like
 from ..parts import PerBlock, PerRun
 from .gamma import CERTAIN, boosted, deviation_scale, gamma_deviations, log_boost, odds
 from .generator import Generator
 from .poisson import poisson
 
-MOST_COUNT = 2**31 - 1  # `integer` gives 32 bits
-TOTAL_TOLERANCE = 1e-6  # by which a user's total may miss the sum of the weights
 TIE_BITS = 40
 LARGEST_ODDS = 1e300
-
-
-@inline
-def largest(values: Rows) -> Lanes:
-    top = values[0]
-    for arm in range(1, len(values)):
-        top = max(values[arm], top)
-    return top
 
 
 class Stream(Generator, lanes=True):
@@ -32,7 +21,9 @@ class Stream(Generator, lanes=True):
     has_spare_normal = PerBlock(int64)
     spare_normal = PerRun(float32)
 
-    def _for_users(self) -> "Stream":
+    def _for_plain_code(self) -> "Stream":
+        from .checked import CheckedStream
+
         return CheckedStream(self.purpose)
 
     def uniform(self, low: Lanes = 0.0, high: Lanes = 1.0) -> Lanes:
@@ -133,56 +124,3 @@ class Stream(Generator, lanes=True):
             exponent = log_boost(self, power_a, power_b)
             self.rewind(~small, position)
         return ratio, exponent
-
-
-class CheckedStream(Stream, lanes=True):
-    """What users' code draws from. It makes the same draws, but checks its arguments first."""
-
-    # A refusal reaches the user as "method() needs ...", with the line that called it.
-    _needs: ClassVar[dict[str, str]] = {
-        "argmax": "values that are not NaN",
-        "bernoulli": "a probability that is not NaN",
-        "beta": "positive shapes",
-        "gamma": "a positive shape",
-        "integer": f"a whole count from 1 to {MOST_COUNT:,}",
-        "poisson": "a mean from 0 to 1e9",
-        "weighted": "finite weights, none negative or NaN and not all 0, that sum to `total` if it is given",
-    }
-
-    unchecked_bernoulli = Stream.bernoulli
-    unchecked_integer = Stream.integer
-    unchecked_weighted = Stream.weighted
-
-    def argmax(self, values: Rows) -> Lanes:
-        top = values[0]
-        total = top
-        for arm in range(1, len(values)):
-            top = max(values[arm], top)
-            total += values[arm]
-        if any_lane(total != total):  # from a NaN, or from infinities of both signs
-            for arm in range(len(values)):
-                if any_lane(values[arm] != values[arm]):
-                    refuse("argmax() of NaN")
-        return self.one_equal_to(values, top)
-
-    def bernoulli(self, probability: Lanes) -> Lanes:
-        if any_lane(probability != probability):
-            refuse("bernoulli() of NaN")
-        return self.unchecked_bernoulli(probability)
-
-    def integer(self, count: Lanes) -> Lanes:
-        size = cast(count, float64)
-        if any_lane(~((size >= 1.0) & (size <= MOST_COUNT) & (size == floor(size)))):
-            refuse("integer() of no count")
-        return self.unchecked_integer(count)
-
-    def weighted(self, weights: Rows, total: Lanes = nan, even_share: float = 0.0) -> Lanes:
-        own_total = cast(weights[0], float64)
-        least = own_total
-        for arm in range(1, len(weights)):
-            own_total += weights[arm]
-            least = min(weights[arm], least)
-        valid = (least >= 0.0) & (own_total > 0.0) & (own_total < inf)
-        if any_lane(~valid | (abs(own_total - total) > TOTAL_TOLERANCE * own_total)):
-            refuse("weighted() of no distribution")
-        return self.unchecked_weighted(weights, own_total, even_share)

@@ -6,9 +6,21 @@ from ..environments import Bernoulli, Environment, Exponential, Family, Gaussian
 from ..environments.means import Fixed, Scheduled
 from ..parts import is_users
 from ..parts.declarations import users_code_mentions
-from ..policies import IMED, KLUCB, MOSS, UCB, EpsilonGreedy, ExploreThenCommit, Policy, unwrapped
+from ..policies import (
+    GLRKLUCB,
+    IMED,
+    KLUCB,
+    MOSS,
+    UCB,
+    UCBV,
+    EpsilonGreedy,
+    ExploreThenCommit,
+    Policy,
+    UCBTuned,
+    unwrapped,
+)
 
-DRAW_ONLY_FOR_TIES = (ExploreThenCommit, IMED, KLUCB, MOSS, UCB)
+DRAW_ONLY_FOR_TIES = (ExploreThenCommit, GLRKLUCB, IMED, KLUCB, MOSS, UCB, UCBTuned, UCBV)
 
 
 def regret_is_certain(environment: Environment, policy: Policy) -> bool:

@@ -86,10 +86,12 @@ def _order(job: Job, runs: int, earlier: Statistics | None) -> Order:
     return Order(job, Stretch(first, runs - first), requests_of(job, runs, earlier), moments)
 
 
-def play_alone(process: Process, horizon: int, runs: int, seed: int) -> Statistics:
+def play_alone(process: Process, horizon: int, runs: int, seed: int, debug: bool = False) -> Statistics:
     """A small study of one process, on one thread."""
     study = Study.of([Case({}, process, Facts())], horizon, runs, seed)
-    [statistics] = add_to([None], study, jobs_of(study, "cpu"), Machine(threads=1, progress=False))
+    [statistics] = add_to(
+        [None], study, jobs_of(study, "cpu"), Machine(threads=1, progress=False, debug=debug)
+    )
     return statistics
 
 

@@ -20,25 +20,27 @@ SHORTEST_DURATION = 0.01  # below it, GammaThompson's default prior outweighs a 
 PILOT_RUNS = 512
 
 
-def check_default_prior(policy: Policy, environment: Environment, pilot: Process) -> None:
+def check_default_prior(
+    policy: Policy, environment: Environment, pilot: Process, debug: bool = False
+) -> None:
     """`pilot` plays the one on the other, and has the totals `regret` and `total_reward`."""
     policy = unwrapped(policy)
     if environment.arms == 1:
         return
     if isinstance(policy, GaussianThompson) and _are_defaults(policy.prior_mean, policy.prior_sd):
-        _check_normal_prior(policy, scale_of(environment) or _measured_scale(pilot))
+        _check_normal_prior(policy, scale_of(environment) or _measured_scale(pilot, debug))
     if isinstance(policy, GammaThompson) and _are_defaults(policy.prior):
         counts = policy.takes_counts(pilot.setting(horizon=1, seed=0))
-        _check_gamma_prior(policy, scale_of(environment) or _measured_scale(pilot), counts)
+        _check_gamma_prior(policy, scale_of(environment) or _measured_scale(pilot, debug), counts)
 
 
 def _are_defaults(*values: object) -> bool:
     return all(isinstance(value, checks.Default) for value in values)
 
 
-def _measured_scale(pilot: Process) -> Scale:
+def _measured_scale(pilot: Process, debug: bool) -> Scale:
     """Play the first step, at which a default prior pulls any arm. The study then uses the same kernel."""
-    totals = play_alone(pilot, horizon=1, runs=PILOT_RUNS, seed=0).per_run
+    totals = play_alone(pilot, horizon=1, runs=PILOT_RUNS, seed=0, debug=debug).per_run
     gaps = totals["regret"]
     as_if_best = totals["total_reward"] + gaps
     return Scale.of(as_if_best.mean() - np.unique(gaps), as_if_best.var(keepdims=True))

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from ...lanes.compiler.helpers import has_avx512
-from ...lanes.compiler.interpreter import on_pause
+from ...lanes.compiler.interpreter import kernel_running
 from ...lanes.compiler.layout import WORD, Target, view_type
 from ..compiling import kernel_for
 from ..jobs import Delivery, Job, Report, Request, Stretch
@@ -58,9 +58,12 @@ class Pace:
 class CpuPlayer:
     """Threads may share it."""
 
-    def __init__(self, job: Job, runs: int) -> None:
+    def __init__(self, job: Job, runs: int, debug: bool = False) -> None:
         self.job = job
-        self.view = view_type(job.structure, Target(width_for(job, runs)))
+        interprets = debug and bool(job.structure.users_code)
+        self.view = view_type(
+            job.structure, Target(1, debug=True) if interprets else Target(width_for(job, runs))
+        )
         self.stretch = job.chunk
         self.pitch = max(self.view.width, GROUP)
         self.pace = Pace(1 + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // job.arms)
@@ -98,7 +101,7 @@ class CpuPlayer:
             budget = self.pace.steps
             started = time.perf_counter()
             arrays = job.constants, job.marks, row_of_cell, cursor, state, frames, sums, moments, per_run
-            with on_pause(partial(report, 0)):
+            with kernel_running(on_pause=partial(report, 0)):
                 left = kernel(*arrays, job.arms, len(job.schema.curves), first_with_row, *stretch, budget)
             if left <= 0:
                 self.pace.took(budget - left, time.perf_counter() - started)

@@ -37,6 +37,7 @@ def simulate(
     checkpoint: str | os.PathLike[str] | None = None,
     executor: Executor | DaskClient | None = None,
     device: str = "cpu",
+    debug: bool = False,
 ) -> BanditResult:
     """Play each policy against each environment, many times over.
 
@@ -54,6 +55,8 @@ def simulate(
         checkpoint: A file that keeps finished work, and from which the same call goes on.
         executor: A Dask `Client` or a `concurrent.futures.Executor`, whose workers play the runs.
         device: "cpu", or "cuda" for an NVIDIA GPU.
+        debug: Whether your own methods run in the interpreter, where `breakpoint()` works. The runs are the
+            same.
 
     >>> import fastbandit as fb
     >>> result = fb.simulate(fb.Bernoulli([0.5, 0.5]), fb.Thompson(), horizon=100, seed=1)
@@ -69,6 +72,7 @@ def simulate(
         horizon=steps,
         method="step" if device == "cuda" else method,
         has_precision=precision is not None,
+        debug=debug,
     )
     options = RunOptions(
         runs=runs,
@@ -78,13 +82,14 @@ def simulate(
         checkpoint=checkpoint,
         executor=executor,
         device=device,
+        debug=debug,
     )
     cases = policy_cases(environment, policies, build)
     return run_study(BanditResult, cases, steps, options, record, precision)
 
 
 def _case(
-    environment: Environment, policy: Policy, horizon: int, method: str, has_precision: bool
+    environment: Environment, policy: Policy, horizon: int, method: str, has_precision: bool, debug: bool
 ) -> tuple[Bandit, BanditFacts]:
     leaps = leaps_for(environment, policy, horizon, method)
     process = Bandit(environment, policy)
@@ -92,7 +97,7 @@ def _case(
         assert isinstance(environment, Bernoulli)
         assert isinstance(policy, Thompson)
         process = Leaping(environment, policy, leaps.switch, leaps.patience)
-    check_default_prior(policy, environment, pilot=process)
+    check_default_prior(policy, environment, pilot=process, debug=debug)
     facts = BanditFacts(
         arms=environment.names,
         slope=_slope(environment),

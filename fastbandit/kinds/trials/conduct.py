@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...lanes import Rows
-from ...parts import Array, Part, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied
+from ...parts import Apart, Array, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied
 from ...random import CountSampler
 from .design import Design
 from .findings import Findings
 from .rules import RUNNING, TINY_SHARE, Rules
 
 
-class Conduct(Part):
+class Conduct(Apart):
     """Outcomes are drawn as subjects enrol, and wait in a ring for the look at which they are known."""
 
     design: Design

@@ -5,7 +5,7 @@ from math import inf
 from ... import checks
 from ...lanes import Rows, outline
 from ...lanes.plain import exp, log
-from ...parts import Part, PerArm, PerRun, Prepared, PreparedArray, Scratch, Setting, Supplied
+from ...parts import Apart, PerArm, PerRun, Prepared, PreparedArray, Scratch, Setting, Supplied
 from ...posteriors import Quadrature
 from ...random.density import below
 from .design import Design
@@ -20,7 +20,7 @@ NO_ARM = -1
 TINY_SHARE = 1e-300
 
 
-class Beliefs(Part):
+class Beliefs(Apart):
     """A design's prior, for each arm."""
 
     design: Design

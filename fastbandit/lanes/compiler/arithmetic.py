@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import boolean, float64, int32
 from numba.core import cgutils
@@ -119,6 +120,7 @@ _elementwise(abs, 1, _absolute)
 _elementwise(max, 2, partial(_pick, ">"))
 _elementwise(min, 2, partial(_pick, "<"))
 _elementwise(math.sqrt, 1, partial(_llvm_function, "sqrt"), _as_floats)
+_elementwise(np.rint, 1, partial(_llvm_function, "rint"), _as_floats)
 _elementwise(math.floor, 1, partial(_llvm_function, "floor"), _as_floats)
 
 

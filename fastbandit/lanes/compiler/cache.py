@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. Whatever goes wrong with a file here, the kernel is simply compiled again."""
+"""Compiled kernels and helpers on disk. Whatever goes wrong with a file here, it is compiled again."""
 
 import hashlib
 import pickle
@@ -16,7 +16,7 @@ from ...version import SOURCE_DIGEST
 
 MOST_BYTES = 100_000_000
 CHECKSUM_BYTES = 32
-# Files are named installation-source-kernel.nbc.
+# Files are named installation-source-code.nbc. Helpers' lie in a folder within the kernels'.
 INSTALLATION = hashlib.sha256(bytes(Path(__file__))).hexdigest()[:8]
 
 
@@ -29,7 +29,7 @@ def cache_folder() -> Path:
 
 
 def cached_files() -> list[Path]:
-    return list(cache_folder().glob("*-*-*.nbc"))
+    return list(cache_folder().rglob("*-*-*.nbc"))
 
 
 def keep_on_disk(kernel: Any) -> None:
@@ -43,47 +43,56 @@ class _KernelFile(caching.NullCache):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def _path(self, context: Any) -> Path:
-        processor = context.codegen().magic_tuple()
-        key = f"{self.name} {processor} {sys.version} {numba.__version__} {llvmlite.__version__}"
-        kernel = hashlib.sha256(key.encode()).hexdigest()[:24]
-        return cache_folder() / f"{INSTALLATION}-{SOURCE_DIGEST}-{kernel}.nbc"
-
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        path = self._path(context)
-        try:
-            content = path.read_bytes()
-        except OSError:
-            return None
-        checksum = content[:CHECKSUM_BYTES]
-        data = content[CHECKSUM_BYTES:]
-        if checksum != _checksum(path, data):
-            return None
-        with suppress(OSError):
-            path.touch()  # those used least recently go first
-        return compiler.CompileResult._rebuild(context, *pickle.loads(data))
+        saved = read(path_of(self.name, context))
+        return saved and compiler.CompileResult._rebuild(context, *saved)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        path = self._path(compiled.target_context)
-        data = serialize.dumps(compiled._reduce())
-        scratch = path.with_stem(path.stem + secrets.token_hex(4))
-        with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _make_room(len(data))
-            try:
-                scratch.write_bytes(_checksum(path, data) + data)
-                scratch.replace(path)
-            finally:
-                scratch.unlink(missing_ok=True)
+        write(path_of(self.name, compiled.target_context), compiled._reduce())
+
+
+def path_of(name: str, context: Any, folder: str = "") -> Path:
+    processor = context.codegen().magic_tuple()
+    key = f"{name} {processor} {sys.version} {numba.__version__} {llvmlite.__version__}"
+    code = hashlib.sha256(key.encode()).hexdigest()[:24]
+    return cache_folder() / folder / f"{INSTALLATION}-{SOURCE_DIGEST}-{code}.nbc"
+
+
+def read(path: Path) -> Any:
+    """What was written there, or None."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    checksum = content[:CHECKSUM_BYTES]
+    data = content[CHECKSUM_BYTES:]
+    if checksum != _checksum(path, data):
+        return None
+    with suppress(OSError):
+        path.touch()  # those used least recently go first
+    return pickle.loads(data)
+
+
+def write(path: Path, value: object) -> None:
+    data = serialize.dumps(value)
+    scratch = path.with_stem(path.stem + secrets.token_hex(4))
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            scratch.write_bytes(_checksum(path, data) + data)
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def _checksum(path: Path, data: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + data).digest()
 
 
-def _make_room(needed: int) -> None:
-    """Delete this installation's kernels from before an upgrade, and the oldest of any past the limit."""
+def make_room() -> None:
+    """Delete this installation's files from before an upgrade, and the oldest of any past the limit."""
+    needed = 0
     files = {}
     for path in cached_files():
         with suppress(OSError):  # another process may be tidying too

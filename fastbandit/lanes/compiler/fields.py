@@ -10,13 +10,13 @@ from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 
 from ...parts import Structure
-from ...parts.binding import Constant
 from ...parts.members import ARMS
-from .layout import WORD, Field, ViewType, view_type
+from ...parts.structure import Choice, Constant
+from .layout import VIEW_WORDS, WORD, Field, ViewType, make_view, view_type
 from .matrices import MatrixType
 from .methods import MethodType, find_method
 from .rows import RowsType, cell, load, make_rows, row, store
-from .vector import INT64, Builder, Context, LanesType, NumbaType, Value, is_float
+from .vector import ADDRESS, INT64, Builder, Context, LanesType, NumbaType, Value, is_float
 
 
 def _visible_type(view: ViewType, name: str) -> NumbaType:
@@ -41,12 +41,17 @@ class _Members(AttributeTemplate):
         if name == "arms":
             return int64
         if name in view.layout.fields:
+            if view.copies > 1:
+                raise TypingError(
+                    f"{view.owner.__name__} keeps its runs apart, so only its methods can be used"
+                )
             return _visible_type(view, name)
         if find_method(view.owner, name):
             return MethodType(view, name)
         raise TypingError(
-            f"{view.owner.__name__} has no {name!r} that compiled code can use. It sees methods, parameters"
-            " that are numbers or flat sequences of them, and variables declared with PerRun, PerArm or Array"
+            f"{view.owner.__name__} has no {name!r} that compiled code can use. It sees methods; variables"
+            " declared with PerRun, PerArm or Array; and parameters that are numbers, arrays, text, None or"
+            " policies"
         )
 
 
@@ -65,7 +70,15 @@ def stored_as(dtype: NumbaType) -> NumbaType:
 
 
 def variable(builder: Builder, value: Value, field: Field) -> Value:
-    return cell(builder, builder.extract_value(value, 1), field.offset, field.type)
+    start = builder.gep(builder.extract_value(value, 1), [INT64(field.offset)])
+    return cell(builder, start, _lane_offset(builder, value, field), field.type)
+
+
+def _lane_offset(builder: Builder, value: Value, field: Field) -> Value:
+    """The bytes from a variable's first lane to the one that the view shows."""
+    if field.whole is None or not getattr(field.member, "per_run", False):
+        return INT64(0)
+    return builder.mul(builder.extract_value(value, 5), INT64(field.member.dtype.bitwidth // 8))  # type: ignore[union-attr]
 
 
 def array_constant(builder: Builder, value: Value, field: Field, place: int) -> Value:
@@ -75,25 +88,38 @@ def array_constant(builder: Builder, value: Value, field: Field, place: int) -> 
 
 
 def member(builder: Builder, value: Value, field: Field) -> Value:
-    constants, fixed, rows, arms, arrays = cgutils.unpack_tuple(builder, value, 5)
+    constants, fixed, rows, arms, arrays, lane = cgutils.unpack_tuple(builder, value, VIEW_WORDS)
     rows = builder.gep(rows, [builder.mul(arms, INT64(field.row_offset))])
     if isinstance(field.member, Structure):
         constants = builder.gep(constants, [INT64(field.slot)])
         fixed = builder.gep(fixed, [INT64(field.offset)])
-        return cgutils.make_anonymous_struct(builder, [constants, fixed, rows, arms, arrays])
+        part = make_view(builder, constants, fixed, rows, arms, arrays, lane)
+        return part if field.whole is None else field.whole.one_run(builder, part, lane)
+    if isinstance(field.member, Choice):
+        return ADDRESS(None)  # its type says it all
     if isinstance(field.member, Constant):
         if field.member.frozen is not None:
             return cgutils.bool_t(field.member.frozen)
-        return constant(builder, value, field, field.type, field.member.is_array)
+        if field.member.dimensions > 1:
+            return _shared_matrix(builder, value, field, field.member.dimensions)
+        return constant(builder, value, field, field.type, is_array=bool(field.member.dimensions))
     if field.member.shape == ():
         return load(builder, variable(builder, value, field))
+    lane_offset = _lane_offset(builder, value, field)
     if field.member.shape == ARMS:
-        return make_rows(builder, rows, arms, INT64(field.size))
+        return make_rows(builder, builder.gep(rows, [lane_offset]), arms, INT64(field.size))
     dimensions = len(field.member.shape)
     first_cell, *sizes = (array_constant(builder, value, field, place) for place in range(1 + dimensions))
-    start = builder.gep(arrays, [builder.mul(first_cell, INT64(field.size))])
+    start = builder.gep(arrays, [builder.add(builder.mul(first_cell, INT64(field.size)), lane_offset)])
     as_rows = [start, reduce(builder.mul, sizes), INT64(field.size)]
     return cgutils.make_anonymous_struct(builder, as_rows + sizes if dimensions > 1 else as_rows)
+
+
+def _shared_matrix(builder: Builder, value: Value, field: Field, dimensions: int) -> Value:
+    sizes = [array_constant(builder, value, field, place) for place in range(dimensions)]
+    words = builder.extract_value(constant(builder, value, field, int64, is_array=True), 0)
+    start = builder.gep(words, [INT64(WORD * dimensions)])
+    return cgutils.make_anonymous_struct(builder, [start, reduce(builder.mul, sizes), INT64(WORD), *sizes])
 
 
 @lower_getattr_generic(ViewType)

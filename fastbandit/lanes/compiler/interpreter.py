@@ -17,16 +17,24 @@ PAUSE_TYPE = llvm.FunctionType(cgutils.bool_t, [])
 ROUNDS_BETWEEN_PAUSES = 2**16
 
 _on_pause: ContextVar[Callable[[], None]] = ContextVar("on_pause", default=lambda: None)
+_remembered: ContextVar[dict[object, Any]] = ContextVar("remembered")
 
 
 @contextmanager
-def on_pause(callback: Callable[[], None]) -> Iterator[None]:
-    """Have long loops in users' code, on this thread, call `callback` now and then. It may raise."""
-    token = _on_pause.set(callback)
+def kernel_running(on_pause: Callable[[], None]) -> Iterator[None]:
+    """Wrap a call of a kernel. Long loops in users' code call `on_pause` now and then, and it may raise."""
+    pause_token = _on_pause.set(on_pause)
+    memory_token = _remembered.set({})
     try:
         yield
     finally:
-        _on_pause.reset(token)
+        _on_pause.reset(pause_token)
+        _remembered.reset(memory_token)
+
+
+def remembered() -> dict[object, Any]:
+    """Where Python code that a kernel calls may keep things, until that kernel returns."""
+    return _remembered.get()
 
 
 def _pause() -> None:
@@ -34,14 +42,14 @@ def _pause() -> None:
     _on_pause.get()()
 
 
-def ends_of_unbounded_loops(code: Any) -> set[int]:
+def ends_of_unbounded_loops(code: Any) -> frozenset[int]:
     """The ids of the jumps back to the top of each loop, but for loops over the arms."""
     ends = set()
     for header, loop in analysis.compute_cfg_from_blocks(code.blocks).loops().items():
         if not ir_utils.guard(_is_over_arms, code, code.blocks[header]):
             jumps = (code.blocks[label].terminator for label in loop.body)
             ends |= {id(jump) for jump in jumps if header in jump.get_targets()}
-    return ends
+    return frozenset(ends)
 
 
 def _is_over_arms(code: Any, header: Any) -> bool:
@@ -67,7 +75,7 @@ def count_round(context: Context, builder: Builder, rounds: Value) -> None:
     builder.store(count, rounds)
     due = builder.icmp_unsigned("==", builder.urem(count, INT64(ROUNDS_BETWEEN_PAUSES)), INT64(0))
     with cgutils.if_unlikely(builder, due):
-        _pass_on_error(context, builder, builder.call(_pause_function(context, builder.module), []))
+        pass_on_error(context, builder, builder.call(_pause_function(context, builder.module), []))
 
 
 def _pause_function(context: Context, module: llvm.Module) -> llvm.Function:
@@ -77,7 +85,7 @@ def _pause_function(context: Context, module: llvm.Module) -> llvm.Function:
         function.linkage = "linkonce"
         function.attributes.add("cold")
         builder = llvm.IRBuilder(function.append_basic_block())
-        builder.ret(_call_python(context, builder, _pause, lambda python: []))
+        builder.ret(call_python(context, builder, _pause, lambda python: []))
     return function
 
 
@@ -92,7 +100,7 @@ def emit_print(lower: Any, instruction: Any) -> None:
         names = [argument.name for argument in instruction.args]
         return [_as_object(context, python, lower.typeof(name), lower.loadvar(name)) for name in names]
 
-    _pass_on_error(context, builder, _call_python(context, builder, _print, arguments))
+    pass_on_error(context, builder, call_python(context, builder, _print, arguments))
 
 
 def _print(*values: object) -> None:
@@ -120,7 +128,7 @@ def _as_object(context: Context, python: Any, kind: NumbaType, value: Value) -> 
     return python.long_from_longlong(context.cast(builder, value, dtype, types.int64))
 
 
-def _call_python(
+def call_python(
     context: Context, builder: Builder, function: Callable[..., None], arguments: Callable[[Any], list[Value]]
 ) -> Value:
     """Returns whether it raised. Users' kernels are never kept on disk, so they may hold its address."""
@@ -134,6 +142,6 @@ def _call_python(
     return cgutils.is_null(builder, result)
 
 
-def _pass_on_error(context: Context, builder: Builder, raised: Value) -> None:
+def pass_on_error(context: Context, builder: Builder, raised: Value) -> None:
     with cgutils.if_unlikely(builder, raised):
         context.call_conv.return_exc(builder)

@@ -14,15 +14,17 @@ from numba import boolean, float64, int64, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from ...parts import Part, Structure, Variable
-from ...parts.binding import SLOT_WORDS, Constant
+from ...parts import Structure, Variable
+from ...parts.binding import SLOT_WORDS
 from ...parts.members import ARMS, Shape
+from ...parts.structure import Choice, Constant, Member
 from ...version import SOURCE_DIGEST
 from .matrices import MatrixType
 from .rows import RowsType
 from .vector import ADDRESS, INT64, Builder, LanesType, NumbaType, Value
 
 WORD = 8
+VIEW_WORDS = 6
 SLOT = SLOT_WORDS * WORD  # each member's share of the constants
 
 
@@ -33,6 +35,8 @@ class Target(NamedTuple):
     registers: int = 0  # the number of arms, if it is compiled in and rows are held in registers
     interleave: int = 1  # GPU threads whose state alternates word by word, so that their accesses coalesce
     block: int = 0  # the runs in memory, where a narrow part lies within a wider one
+    lane_of: int = 0  # the width of the variables in memory, where a view shows one lane of them
+    debug: bool = False  # whether users' methods run in the interpreter
 
     @property
     def array_pitch(self) -> int:
@@ -42,12 +46,13 @@ class Target(NamedTuple):
 class Field(NamedTuple):
     """Where a member lies. A part within another has all three places, since it has members of each sort."""
 
-    member: Constant | Variable | Structure
+    member: Member
     type: NumbaType
     slot: int  # bytes into the constants
     offset: int  # bytes into the fixed-size state
     row_offset: int  # bytes into the rows, for each arm
     size: int = 0  # the bytes of a `PerRun` variable, or from one row or cell of any other to the next
+    whole: NumbaType = None  # in a view of one lane, the type that the member has in memory
 
     @property
     def shape(self) -> Shape | None:
@@ -70,8 +75,9 @@ class Layout(NamedTuple):
 class ViewType(types.Type):
     """What `self` is inside a part's methods.
 
-    A part that is not written for lanes is laid out once for each lane: its view has width 1, and `copies`
-    says how many lie end to end. Methods of such a class get a `plain` view, whose variables are numbers.
+    A part that keeps its runs apart is laid out once for each lane: its view has width 1, and `copies` says
+    how many lie end to end. Methods that are not written for lanes get a `plain` view, whose variables are
+    numbers.
     """
 
     def __init__(self, structure: Structure, target: Target, copies: int = 1, plain: bool = False) -> None:
@@ -81,7 +87,8 @@ class ViewType(types.Type):
         self.plain = plain
         self.owner = structure.owner
         self.width = target.width
-        self.layout = _layout(structure, target)
+        self.layout = _layout_of_lane(structure, target) if target.lane_of else _layout(structure, target)
+        self.runs = target.width * copies
         # Symbols are named after this, and kernels from the disk cache must not share any that differ.
         text = f"{structure} {target} {copies} {plain} {SOURCE_DIGEST}"
         super().__init__(f"{self.owner.__name__}_{hashlib.sha256(text.encode()).hexdigest()[:16]}")
@@ -91,16 +98,20 @@ class ViewType(types.Type):
         return self.structure, self.target, self.copies, self.plain
 
     def one(self) -> "ViewType":
-        """The type of one of the copies."""
-        return view_type(self.structure, self.target)
+        """The type of one run's view."""
+        if self.width == 1:
+            return view_type(self.structure, self.target)
+        return view_type(self.structure, self.target._replace(width=1, lane_of=self.width))
 
-    def copy(self, builder: Builder, value: Value, index: Value) -> Value:
-        """The view of one of the copies."""
-        constants, fixed, rows, arms, arrays = cgutils.unpack_tuple(builder, value, 5)
-        arrays = builder.gep(arrays, [builder.mul(index, INT64(WORD))])
-        fixed = builder.gep(fixed, [builder.mul(index, INT64(self.layout.size))])
-        rows = builder.gep(rows, [builder.mul(index, builder.mul(arms, INT64(self.layout.size_per_arm)))])
-        return cgutils.make_anonymous_struct(builder, [constants, fixed, rows, arms, arrays])
+    def one_run(self, builder: Builder, value: Value, lane: Value) -> Value:
+        """The view of one run."""
+        constants, fixed, rows, arms, arrays, _ = cgutils.unpack_tuple(builder, value, VIEW_WORDS)
+        if self.width > 1:
+            return make_view(builder, constants, fixed, rows, arms, arrays, lane)
+        arrays = builder.gep(arrays, [builder.mul(lane, INT64(WORD))])
+        fixed = builder.gep(fixed, [builder.mul(lane, INT64(self.layout.size))])
+        rows = builder.gep(rows, [builder.mul(lane, builder.mul(arms, INT64(self.layout.size_per_arm)))])
+        return make_view(builder, constants, fixed, rows, arms, arrays, INT64(0))
 
     def words(self, arms: int, array_cells: int) -> int:
         """The size of the state of one block of runs."""
@@ -111,10 +122,17 @@ class ViewType(types.Type):
 
 @register_model(ViewType)
 class _ViewModel(models.PrimitiveModel):
-    """The constants, the fixed-size state, the rows, the number of arms, and the arrays."""
-
     def __init__(self, manager: Any, kind: ViewType) -> None:
-        super().__init__(manager, kind, ir.LiteralStructType([ADDRESS, ADDRESS, ADDRESS, INT64, ADDRESS]))
+        super().__init__(
+            manager, kind, ir.LiteralStructType([ADDRESS, ADDRESS, ADDRESS, INT64, ADDRESS, INT64])
+        )
+
+
+def make_view(
+    builder: Builder, constants: Value, fixed: Value, rows: Value, arms: Value, arrays: Value, lane: Value
+) -> Value:
+    """The addresses of the four regions, the number of arms, and the lane if the view shows only one."""
+    return cgutils.make_anonymous_struct(builder, [constants, fixed, rows, arms, arrays, lane])
 
 
 @cache
@@ -122,14 +140,15 @@ def view_type(structure: Structure, target: Target, copies: int = 1, plain: bool
     return ViewType(structure, target, copies, plain)
 
 
-def runs_on_lanes(owner: type) -> bool:
-    """Whether every class that gives this part a method is written for lanes."""
-    return all(vars(base).get("_on_lanes", False) or not _has_methods(base) for base in owner.__mro__[:-1])
-
-
-def _has_methods(base: type) -> bool:
-    ours = {name for name, member in vars(base).items() if callable(member) and not name.startswith("__")}
-    return bool(ours - set(dir(Part)))
+@cache
+def _layout_of_lane(structure: Structure, target: Target) -> Layout:
+    """The same places as in the wide layout, with the types that one run sees."""
+    wide = _layout(structure, target._replace(width=target.lane_of, lane_of=0))
+    fields = {}
+    for name, field in wide.fields.items():
+        narrow = field.type.one() if isinstance(field.type, ViewType) else _type_of(field.member, target)
+        fields[name] = field._replace(type=narrow, whole=field.type)
+    return wide._replace(fields=fields)
 
 
 @cache
@@ -155,12 +174,16 @@ def _layout(structure: Structure, target: Target) -> Layout:
     return Layout(fields, slot, offset, row_offset)
 
 
-def _type_of(member: Constant | Variable | Structure, target: Target) -> NumbaType:
+def _type_of(member: Member, target: Target) -> NumbaType:
+    if isinstance(member, Choice):
+        return types.none if member.value is None else types.literal(member.value)
     if isinstance(member, Constant):
         dtype = {float: float64, int: int64, bool: boolean}[member.type]
-        return RowsType(dtype, shared=True) if member.is_array else dtype
+        if member.dimensions > 1:
+            return MatrixType(dtype, member.dimensions, shared=True)
+        return RowsType(dtype, shared=True) if member.dimensions else dtype
     if isinstance(member, Structure):
-        if runs_on_lanes(member.owner) or target.width == 1:
+        if target.width == 1 or not member.keeps_runs_apart():
             return view_type(member, target, 1)
         return view_type(member, target._replace(width=1, block=target.width), target.width)
     item = LanesType(member.dtype, target.width) if member.per_run else member.dtype

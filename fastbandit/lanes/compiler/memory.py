@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 from ...parts import Variable
 from ...parts.members import ARMS
 from .fields import constant, member, stored_as, variable
-from .layout import WORD, Field, ViewType
+from .layout import WORD, Field, ViewType, make_view
 from .methods import find_method, method_call
 from .rows import load, row, store
 from .vector import ADDRESS, INT64, Builder, Context, NumbaType, Value
@@ -36,7 +36,7 @@ def _each_copy(builder: Builder, view: ViewType, *values: Value) -> Iterator[lis
         yield list(values)
     else:
         with cgutils.for_range(builder, INT64(view.copies)) as loop:
-            yield [view.copy(builder, value, loop.index) for value in values]
+            yield [view.one_run(builder, value, loop.index) for value in values]
 
 
 def each_arm(builder: Builder, rows: NumbaType, arms: Value) -> Iterator[Value]:
@@ -74,7 +74,7 @@ def _in_memory(builder: Builder, view: ViewType, constants: Value, state: Value,
     rows = builder.bitcast(state, ADDRESS)
     fixed = builder.gep(rows, [builder.mul(arms, INT64(view.layout.size_per_arm))])
     arrays = builder.gep(fixed, [INT64(view.layout.size)])
-    return cgutils.make_anonymous_struct(builder, [constants, fixed, rows, arms, arrays])
+    return make_view(builder, constants, fixed, rows, arms, arrays, INT64(0))
 
 
 @intrinsic
@@ -150,7 +150,7 @@ def _call_all(
                 continue
             with cgutils.for_range(builder, INT64(inner.copies)) as loop:
                 own = [builder.add(first, loop.index) for first in run]
-                _call_all(context, builder, inner.one(), inner.copy(builder, part, loop.index), name, *own)
+                _call_all(context, builder, inner.one(), inner.one_run(builder, part, loop.index), name, *own)
     if find_method(view.owner, name):
         method_call(view, name, (int64,) * len(run)).emit(context, builder, [value, *run])
 

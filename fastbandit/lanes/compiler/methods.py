@@ -1,68 +1,65 @@
 """`self.name(...)` in compiled code, and the crossing between lanes and plain numbers.
 
-Lane code that calls a method written for plain numbers runs it once for each lane. Plain code that calls a
-method written for lanes runs it at width 1.
+Lane code that calls a method written for plain numbers has it lifted or, failing that, runs it once for each
+lane. Plain code that calls a method written for lanes runs it at width 1.
 """
 
 import inspect
-from collections.abc import Callable
 from functools import cache, partial
+from types import FunctionType
 from typing import Any
 
-from numba import boolean, float64, int64, types
+from numba import boolean, float64, int64, typeof, types
 from numba.core import cgutils
 from numba.core.datamodel.models import handle_bound_function
 from numba.core.errors import TypingError
 from numba.core.typing.templates import AbstractTemplate, Signature
 from numba.extending import intrinsic, lower_builtin, register_model
 
-from ...parts import UserCodeError, is_users
+from ...parts import Apart, UserCodeError, is_users
 from ...parts.users import describe, place_of
+from . import lifting
+from .functions import compile_plain
 from .helpers import inline, outline
 from .layout import ViewType, view_type
 from .matrices import MatrixType
-from .rows import RowsType, load, one_lane_of, store
-from .users_code import compile_users
-from .vector import (
-    INT64,
-    PLAIN,
-    Builder,
-    Context,
-    LanesType,
-    NumbaType,
-    Value,
-    from_lanes,
-    is_float,
-    is_number,
-    llvm_type,
-)
+from .narrowing import Typed, all_lanes, convert, for_each_lane
+from .plain_code import lowering_of
+from .rewriting import INHERITED
+from .rows import RowsType
+from .vector import PLAIN, Builder, Context, LanesType, NumbaType, Value, is_float, is_number
 
 
-def find_method(owner: type, name: str) -> tuple[Callable[..., Any], type] | None:
+def find_method(owner: type, name: str) -> tuple[FunctionType, type] | None:
     """The function, and the class that defines it."""
-    for base in owner.__mro__:
+    bases = owner.__mro__
+    if name.startswith(INHERITED):
+        _, first, name = name.split(":")
+        bases = bases[int(first) :]
+    for base in bases:
         if name in vars(base):
             return (vars(base)[name], base) if inspect.isfunction(vars(base)[name]) else None
     return None
 
 
+def is_on_lanes(base: type) -> bool:
+    return vars(base).get("_on_lanes", False)
+
+
 @cache
-def _compile_ours(function: Callable[..., Any], plain: bool) -> Any:
-    return outline(function) if plain else inline(function)
+def _compile_ours(function: FunctionType, base: type) -> Any:
+    if is_on_lanes(base):
+        return inline(function)
+    return outline(function) if issubclass(base, Apart) else compile_plain(function)
 
 
-def _is_per_run(kind: NumbaType) -> bool:
-    """Whether it is state with a shape, and not a parameter's numbers."""
-    return isinstance(kind, MatrixType) or (isinstance(kind, RowsType) and not kind.shared)
-
-
-def _retype(kind: NumbaType, plain: bool, width: int = 1) -> NumbaType:
+def retype(kind: NumbaType, plain: bool, width: int = 1) -> NumbaType:
     """The type that a value takes on the other side. Plain numbers are as wide as Python's own."""
     if isinstance(kind, types.BaseTuple):
-        return types.BaseTuple.from_types([_retype(item, plain, width) for item in kind])
+        return types.BaseTuple.from_types([retype(item, plain, width) for item in kind])
     if isinstance(kind, ViewType):
-        return view_type(kind.structure, kind.target, plain=plain)
-    if _is_per_run(kind):
+        return view_type(kind.structure, kind.one().target, plain=plain)
+    if isinstance(kind, MatrixType | RowsType) and not kind.shared:
         dtype = getattr(kind.item, "dtype", kind.item)
         return kind.of(dtype if plain else LanesType(dtype, 1))
     if not is_number(kind):
@@ -75,116 +72,116 @@ def _retype(kind: NumbaType, plain: bool, width: int = 1) -> NumbaType:
     return boolean if dtype == boolean else int64
 
 
-def _convert(context: Context, builder: Builder, value: Value, source: NumbaType, target: NumbaType) -> Value:
-    """Between the two types of one run's value."""
-    if isinstance(source, types.BaseTuple):
-        items = zip(cgutils.unpack_tuple(builder, value), source, target, strict=True)
-        return context.make_tuple(builder, target, [_convert(context, builder, *item) for item in items])
-    if is_number(source) and source != target:
-        return context.cast(
-            builder, value, getattr(source, "dtype", source), getattr(target, "dtype", target)
-        )
-    return value
-
-
 class Call:
-    """One call of a method with given argument types, ready to be emitted."""
+    """One call of a method with given argument types, ready to be emitted.
+
+    Attributes:
+        plain: Whether the method is written for plain numbers.
+        plan: How it is lifted, if it is.
+        obstacle: Why it could not be.
+    """
 
     def __init__(self, view: ViewType, name: str, kinds: tuple[NumbaType, ...]) -> None:
-        function, base = find_method(view.owner, name)  # type: ignore[misc]
+        self.function, base = find_method(view.owner, name)  # type: ignore[misc]
         self.view = view
-        self.name = name
+        self.name = name.rpartition(":")[2]
         self.kinds = kinds
-        self.plain = not vars(base).get("_on_lanes", False)
-        try:
-            arguments = inspect.signature(function).bind(view, *kinds)
-        except TypeError as error:
-            problem = f"{name}() is called with {len(kinds)} argument(s) after self: {error}"
-            if view.plain:
-                raise TypingError(problem) from None
-            raise UserCodeError(describe(problem, *place_of(function))) from None
-        arguments.apply_defaults()
-        self.defaults = arguments.args[1 + len(kinds) :]
-        given = [view, *kinds, *(float64 if isinstance(value, float) else int64 for value in self.defaults)]
-        self.inner = [self._inner_type(kind) for kind in given]
-        users = is_users(function)
-        dispatcher = (
-            compile_users(function, view.structure.users_code)
-            if users
-            else _compile_ours(function, self.plain)
-        )
-        dispatcher.compile(tuple(self.inner))
-        self.compiled = dispatcher.overloads[tuple(self.inner)]
-        self.returned = types.unliteral(self.compiled.signature.return_type)
+        self.plain = not is_on_lanes(base)
+        self.defaults = self._defaults()
+        self.is_for_one_run = view.copies > 1 or (self.plain and view.width > 1)
+        given = (view, *kinds, *(default.kind for default in self.defaults))
+        self.inner = tuple(map(self._inner_type, given))
+        self.returned = self._compile(base)
         self.result = self.returned
-        if self.plain != view.plain or view.copies > 1:
-            self.result = _retype(self.returned, view.plain, view.copies)
-        if isinstance(self.returned, types.Optional):
-            problem = f"{name}() can reach its end without returning a value"
-            raise UserCodeError(describe(problem, *place_of(function)))
+        if self.plain != view.plain or self.is_for_one_run:
+            self.result = retype(self.returned, view.plain, view.runs)
+        self.plan: lifting.Plan | None = None
+        self.obstacle: lifting.CannotLift | None = None
+        if self.plain and view.width > 1:
+            try:
+                self.plan = lifting.plan_for(self.lowering, given, False, view.width)
+            except lifting.CannotLift as obstacle:
+                self.obstacle = obstacle.with_traceback(None)
+
+    def _defaults(self) -> list[Typed]:
+        """The Python values of the arguments that are left out."""
+        try:
+            arguments = inspect.signature(self.function).bind(self.view, *self.kinds)
+        except TypeError as error:
+            problem = f"{self.name}() is called with {len(self.kinds)} argument(s) after self: {error}"
+            if self.view.plain:
+                raise TypingError(problem) from None
+            raise UserCodeError(describe(problem, *place_of(self.function))) from None
+        arguments.apply_defaults()
+        return [Typed(value, typeof(value)) for value in arguments.args[1 + len(self.kinds) :]]
 
     def _inner_type(self, kind: NumbaType) -> NumbaType:
-        same_side = self.plain == self.view.plain and self.view.copies == 1
-        if same_side or isinstance(kind, PLAIN):
-            return kind
-        return _retype(kind, self.plain)
+        same_side = self.plain == self.view.plain and not self.is_for_one_run
+        return kind if same_side or isinstance(kind, PLAIN) else retype(kind, self.plain)
+
+    def _compile(self, base: type) -> NumbaType:
+        """Returns the type of its result."""
+        if is_users(self.function):
+            dispatcher = compile_plain(self.function, self.view.structure.users_code)
+        else:
+            dispatcher = _compile_ours(self.function, base)
+        dispatcher.compile(self.inner)
+        self.compiled = dispatcher.overloads[self.inner]
+        self.lowering: Any = lowering_of(self.compiled)
+        returned = types.unliteral(self.compiled.signature.return_type)
+        if isinstance(returned, types.Optional):
+            problem = f"{self.name}() can reach its end without returning a value"
+            raise UserCodeError(describe(problem, *place_of(self.function)))
+        return returned
+
+    def beside(self, name: str, *kinds: NumbaType) -> "Call":
+        """A call of another method of the same part."""
+        return method_call(self.view, name, kinds)
 
     def emit(self, context: Context, builder: Builder, values: list[Value]) -> Value:
-        if self.view.copies > 1:
-            return self._for_each_lane(context, builder, values)
-        return _convert(context, builder, self._once(context, builder, values), self.returned, self.result)
+        """`values` are the part and the arguments."""
+        defaults = [context.get_constant_generic(builder, kind, value) for value, kind in self.defaults]
+        kinds = [self.view, *self.kinds, *(default.kind for default in self.defaults)]
+        arguments = list(zip(map(Typed, [*values, *defaults], kinds), self.inner, strict=True))
+        once = partial(self._once, context, builder)
+        if self.plan:
+            returned = lifting.write(self.plan, builder, [*values, *defaults])
+        elif self.is_for_one_run:
+            return for_each_lane(context, builder, all_lanes(self.view.runs), arguments, once, self.result)
+        else:
+            self._check_arguments(context, builder, values)
+            returned = once([convert(context, builder, *argument) for argument in arguments])
+        return convert(context, builder, returned, self.result)
 
-    def _once(self, context: Context, builder: Builder, values: list[Value]) -> Value:
-        kinds = [self.view, *self.kinds]
-        crossing = zip(values, kinds, self.inner, strict=False)
-        values = [_convert(context, builder, *argument) for argument in crossing]
-        values += map(context.get_constant, self.inner[len(kinds) :], self.defaults)
+    def _is_from_users_code(self, builder: Builder) -> bool:
+        """Whether this is a user's call of one of the library's methods."""
+        return bool(getattr(builder, "place", None)) and not is_users(self.function)
+
+    def _check_arguments(self, context: Context, builder: Builder, values: list[Value]) -> None:
+        check = f"_before_{self.name}"
+        if self._is_from_users_code(builder) and find_method(self.view.owner, check):
+            self.beside(check, *self.kinds).emit(context, builder, values)
+
+    def _once(self, context: Context, builder: Builder, values: list[Value]) -> Typed:
         context.add_linking_libs([self.compiled.library])
         call = builder, self.compiled.fndesc, self.compiled.signature, values
-        if self.view.structure.users_code or not hasattr(builder, "place"):
-            return context.call_internal(*call)
+        needs = getattr(self.view.owner, "_needs", {}).get(self.name)
+        if not needs or not self._is_from_users_code(builder):
+            return Typed(context.call_internal(*call), self.returned)
         status, result = context.call_internal_no_propagate(*call)  # raised again, to name the user's line
-        needs = getattr(self.view.owner, "_needs", {}).get(self.name, "other values than these")
         with cgutils.if_unlikely(builder, status.is_error):
-            context.call_conv.return_user_exc(builder, ValueError, (f"{self.name}() needs {needs}",))
-        return result
-
-    def _for_each_lane(self, context: Context, builder: Builder, values: list[Value]) -> Value:
-        """Lanes go in and come out through arrays on the stack."""
-        width = self.view.copies
-        is_tuple = isinstance(self.result, types.BaseTuple)
-        results = [
-            kind for kind in (self.result if is_tuple else [self.result]) if isinstance(kind, LanesType)
-        ]
-        outputs = [cgutils.alloca_once(builder, llvm_type(kind.dtype), width) for kind in results]
-        inputs = {}
-        for i, kind in enumerate(self.kinds, 1):
-            if getattr(kind, "width", 1) > 1:
-                inputs[i] = cgutils.alloca_once(builder, llvm_type(kind.dtype), width)
-                for lane in range(width):
-                    one = builder.extract_element(values[i], INT64(lane))
-                    store(builder, one, builder.gep(inputs[i], [INT64(lane)]))
-        with cgutils.for_range(builder, INT64(width)) as loop:
-            own = [self.view.copy(builder, values[0], loop.index), *values[1:]]
-            for i, kind in enumerate(self.kinds, 1):
-                if _is_per_run(kind):
-                    own[i] = one_lane_of(builder, kind, values[i], loop.index)
-            for i, array in inputs.items():
-                own[i] = load(builder, builder.gep(array, [loop.index]))
-            returned = self._once(context, builder, own)
-            items = cgutils.unpack_tuple(builder, returned) if is_tuple else [returned]
-            for item, array in zip(items, outputs, strict=False):
-                store(builder, item, builder.gep(array, [loop.index]))
-        lanes = [
-            from_lanes(builder, [load(builder, builder.gep(array, [INT64(lane)])) for lane in range(width)])
-            for array in outputs
-        ]
-        if is_tuple:
-            return context.make_tuple(builder, self.result, lanes)
-        return lanes[0] if lanes else context.get_constant_null(self.result)
+            context.call_conv.return_user_exc(builder, ValueError, (needs,))
+        return Typed(result, self.returned)
 
 
-method_call = cache(Call)
+@cache
+def method_call(view: ViewType, name: str, kinds: tuple[NumbaType, ...]) -> Call:
+    function, base = find_method(view.owner, name)  # type: ignore[misc]
+    if view.target.debug and is_users(function) and not is_on_lanes(base):
+        from .debugging import InterpretedCall
+
+        return InterpretedCall(view, name, kinds)
+    return Call(view, name, kinds)
 
 
 class MethodType(types.BoundFunction):
@@ -195,13 +192,16 @@ class MethodType(types.BoundFunction):
     def key(self) -> Any:
         return self.this, self.typing_key
 
+    def call(self, kinds: tuple[NumbaType, ...]) -> Call:
+        return method_call(self.this, self.typing_key, tuple(map(types.unliteral, kinds)))
+
     def get_call_type(
         self, context: Context, kinds: tuple[NumbaType, ...], keywords: dict[str, NumbaType]
     ) -> Any:
         if keywords:
             raise TypingError(f"pass the arguments of {self.typing_key}() by position, not by name")
-        kinds = tuple(map(types.unliteral, kinds))
-        return Signature(method_call(self.this, self.typing_key, kinds).result, kinds, self.this)
+        call = self.call(kinds)
+        return Signature(call.result, call.kinds, self.this)
 
     def get_impl_key(self, signature: Any) -> Any:
         return _implementation_key(self.typing_key)

@@ -37,7 +37,7 @@ class NegativePowers(FunctionPass):
         for block in code.blocks.values():
             for statement in list(block.find_insts(ir.Assign)):
                 power = statement.value
-                if _operation(power) is operator.pow and _is_negative_whole(code, power.rhs):
+                if operation_of(power) is operator.pow and _is_negative_whole(code, power.rhs):
                     one = block.scope.redefine("$one", power.loc)
                     base = block.scope.redefine("$base", power.loc)
                     product = ir.Expr.binop(operator.mul, power.lhs, one, power.loc)
@@ -51,7 +51,7 @@ class NegativePowers(FunctionPass):
         return True
 
 
-def _operation(expression: Any) -> Any:
+def operation_of(expression: Any) -> Any:
     """The operator of `x + y` and of `x += y` alike, or None for anything else."""
     if not isinstance(expression, ir.Expr) or expression.op not in ("binop", "inplace_binop"):
         return None
@@ -66,7 +66,7 @@ def _is_negative_whole(code: Any, variable: Any) -> bool:
 def whole_operation(lower: Any, result: NumbaType, expression: Any) -> Value | None:
     """An operation on whole numbers that could overflow, with its check. None for any other."""
     operands = expression.lhs, expression.rhs
-    emit = WHOLE_OPERATIONS.get(_operation(expression))
+    emit = WHOLE_OPERATIONS.get(operation_of(expression))
     if not emit or not all(_is_whole(lower.typeof(operand.name)) for operand in operands):
         return None
     if lower.fndesc.calltypes[expression].return_type != int64:
@@ -110,10 +110,20 @@ class DomainErrors:
                 builder.branch(after)
 
 
+class ImmediateErrors:
+    """In place of `DomainErrors`, for a statement that is written on its own."""
+
+    def __init__(self, lower: Any) -> None:
+        self.lower = lower
+
+    def note(self, failed: Value, problem: str) -> None:
+        _raise_if(self.lower, failed, ValueError, problem)
+
+
 def check_power(lower: Any, expression: Any, value: Value) -> None:
     """A negative float to a fractional power is NaN here, and a complex number in Python."""
     if (
-        _operation(expression) is operator.pow
+        operation_of(expression) is operator.pow
         and value.type == DOUBLE
         and is_float(lower.typeof(expression.rhs.name))
     ):

@@ -47,7 +47,7 @@ def _writer(*classes: type) -> Any:
 
 def _outputs(view: ViewType, output_class: type) -> Iterator[tuple[list[str], Output]]:
     """Each with the members that lead to its part, in the order of `Structure.outputs`."""
-    yield from (([], output) for output in view.owner._outputs if isinstance(output, output_class))
+    yield from (([], output) for output in view.structure.own_outputs if isinstance(output, output_class))
     for name, field in view.layout.fields.items():
         if isinstance(field.type, ViewType):
             yield from (([name, *path], output) for path, output in _outputs(field.type, output_class))
@@ -66,7 +66,7 @@ def _write(
 ) -> None:
     if view.copies > 1:
         with cgutils.for_range(builder, INT64(view.copies)) as loop:
-            one_part = view.copy(builder, part, loop.index)
+            one_part = view.one_run(builder, part, loop.index)
             one_lane = one_lane_of(builder, frame_type, frame, loop.index)
             _write(context, builder, view.one(), one_part, path, output, frame_type, one_lane, first_row)
         return

@@ -50,6 +50,11 @@ class RowsType(types.IterableType):
     def of(self, item: NumbaType) -> "RowsType":
         return RowsType(item, self.shared, self.registers)
 
+    def item_at(self, index: NumbaType) -> NumbaType:
+        """A parameter gives lanes only to an index that is lanes."""
+        per_lane = self.shared and isinstance(index, LanesType)
+        return LanesType(self.item, index.width) if per_lane else self.item
+
     @property
     def iterator_type(self) -> "RowsIterator":
         return RowsIterator(self)
@@ -178,8 +183,7 @@ def index_type(index: NumbaType) -> NumbaType:
 
 def _type_get(rows: NumbaType, index: NumbaType) -> Any:
     if isinstance(rows, RowsType):
-        per_lane = rows.shared and isinstance(index, LanesType)
-        return (LanesType(rows.item, index.width) if per_lane else rows.item)(rows, index_type(index))
+        return rows.item_at(index)(rows, index_type(index))
 
 
 def check_assignable(target: NumbaType, value: NumbaType) -> None:
@@ -189,11 +193,15 @@ def check_assignable(target: NumbaType, value: NumbaType) -> None:
         raise TypingError("this would cut a float to a whole number: declare the variable as float")
 
 
+def check_changeable(rows: RowsType, value: NumbaType) -> None:
+    if rows.shared:
+        raise TypingError("a parameter cannot change: declare a PerArm variable, or an Array")
+    check_assignable(rows.item, value)
+
+
 def _type_set(rows: NumbaType, index: NumbaType, value: NumbaType) -> Any:
     if isinstance(rows, RowsType):
-        if rows.shared:
-            raise TypingError("a parameter cannot change: declare a PerArm variable")
-        check_assignable(rows.item, value)
+        check_changeable(rows, value)
         return types.none(rows, index_type(index), rows.item)
 
 

@@ -1,6 +1,6 @@
 """Which shortcuts a study takes. Only speed depends on it, so this may look at the true means.
 
-| Shortcut       | For undiscounted Thompson, when             | In place of                    |
+| Shortcut       | For Thompson that never forgets, when       | In place of                    |
 |----------------|---------------------------------------------|--------------------------------|
 | Frozen batches | Batches are large                           | The policy: `FrozenThompson`   |
 | Screening      | Many arms, with given means and a best one  | The policy: `QuickThompson`    |
@@ -48,7 +48,7 @@ class Leaps(NamedTuple):
 def with_shortcuts(policy: Policy, environment: Environment, setting: Setting) -> Policy:
     """The policy to compile."""
     inner = unwrapped(policy)
-    if not isinstance(inner, Thompson) or _has_users_methods(inner):
+    if not isinstance(inner, Thompson) or inner.window or _has_users_methods(inner):
         return policy
     if not isinstance(policy, Batched):
         return _quick(inner, environment, setting, lag=0)
@@ -64,7 +64,7 @@ def leaps_for(environment: Environment, policy: Policy, horizon: int, method: st
     obstacle = _obstacle_to_leaping(environment, policy)
     if method == "leap" and obstacle:
         raise ValueError(
-            "method='leap' covers undiscounted Thompson on fixed or random Bernoulli means,"
+            "method='leap' covers Thompson with no discount or window, on fixed or random Bernoulli means,"
             f" not {checks.brief(obstacle)}"
         )
     if method == "leap":
@@ -102,7 +102,7 @@ def _quick(policy: Thompson, environment: Environment, setting: Setting, lag: in
     screened_from = int(first) if first <= setting.horizon else None
     if screened_from is None and not lag:
         return policy
-    return QuickThompson(policy.prior, policy.discount, screened_from, blind_until)
+    return QuickThompson(policy.prior, policy.discount, screened_from=screened_from, blind_until=blind_until)
 
 
 def first_screened(environment: Environment, priors: np.ndarray) -> float:
@@ -114,7 +114,7 @@ def first_screened(environment: Environment, priors: np.ndarray) -> float:
 
 
 def _obstacle_to_leaping(environment: Environment, policy: Policy) -> Part | None:
-    if not isinstance(policy, Thompson) or is_users(type(policy)) or policy.discount != 1:
+    if not isinstance(policy, Thompson) or is_users(type(policy)) or policy.discount != 1 or policy.window:
         return policy
     if type(environment) is not Bernoulli or not isinstance(environment.source, Fixed | Drawn):
         return environment

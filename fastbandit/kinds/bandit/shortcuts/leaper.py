@@ -6,7 +6,7 @@ import numpy as np
 
 from ....lanes import Rows
 from ....lanes.plain import log, log1p, logistic
-from ....parts import Part, PerArm, PerRun, Setting, Supplied
+from ....parts import Apart, PerArm, PerRun, Setting, Supplied
 from ....random import CountSampler, Stream
 from ....random.binomial import geometric_scale
 from ....random.density import slope
@@ -33,7 +33,7 @@ FIRST_SPELL = 2.0**14  # between plans, a run steps for a sixteenth of this plus
 PLANS_IN_A_SPELL = 16.0
 
 
-class Leaper(Part):
+class Leaper(Apart):
     """Pulls the leader in bulk between the steps at which an arm's draw may cross a line that parts them.
 
     A *plan* is one such line. A *budget* is the failures that the leader may have under one bound on its

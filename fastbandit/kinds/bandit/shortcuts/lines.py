@@ -4,7 +4,7 @@ from math import inf, sqrt
 
 from ....lanes import Rows
 from ....lanes.plain import exp, log, logistic
-from ....parts import Part, Scratch
+from ....parts import Apart, Scratch
 from ....random.density import fall, log_peak, slope
 
 HALVINGS = 7
@@ -14,7 +14,7 @@ MOST_FALL = 0.3  # the share of the way to the next arm by which the line may be
 LEEWAY = 0.25  # lowering the line for the leader's budget multiplies rivals' rates by about e to this power
 
 
-class LineFinder(Part):
+class LineFinder(Apart):
     peaks = Scratch(float)
 
     def line_for(self, a: Rows, b: Rows) -> tuple[int, float, float]:

@@ -1,6 +1,5 @@
 """What is timed. Each workload pairs the public interface, tables included, with its yardsticks."""
 
-import math
 import random
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,8 +8,6 @@ import numpy as np
 
 import fastbandit as fb
 from fastbandit import reference
-from fastbandit.lanes import Scratch, log
-from tests import plain_policies
 from tests.pairs import PAIRS, name_of
 
 from . import plain_numba
@@ -59,70 +56,6 @@ def python_trajectories(runs):
         list(reference.unbiased_steps((generator.gauss(5, 1) for _ in range(1000)), 1e-4, 10))
 
 
-class OwnUCB(fb.Policy):
-    totals = pulls = scores = fb.PerArm(float)
-
-    def choose(self, step):
-        reach = 2 * math.log(step)
-        for arm in range(self.arms):
-            n = self.pulls[arm]
-            self.scores[arm] = self.totals[arm] / n + math.sqrt(reach / n) if n else math.inf
-        return self.random.argmax(self.scores)
-
-    def learn(self, arm, reward):
-        self.totals[arm] += reward
-        self.pulls[arm] += 1
-
-
-class OwnThompson(fb.Policy):
-    a = b = fb.PerArm(float, 1)
-
-    def choose(self, step):
-        choice, top = 0, -1.0
-        for arm in range(self.arms):
-            draw = self.random.beta(self.a[arm], self.b[arm])
-            if draw > top:
-                choice, top = arm, draw
-        return choice
-
-    def learn(self, arm, reward):
-        self.a[arm] += reward
-        self.b[arm] += 1 - reward
-
-
-class OwnEpsilonGreedy(fb.Policy):
-    q = fb.PerArm(float)
-
-    def choose(self, step):
-        if self.random.uniform() < 0.1:
-            return self.random.integer(self.arms)
-        choice, top = 0, self.q[0]
-        for arm in range(1, self.arms):
-            if self.q[arm] > top:
-                choice, top = arm, self.q[arm]
-        return choice
-
-    def learn(self, arm, reward):
-        self.q[arm] += 0.1 * (reward - self.q[arm])
-
-
-class OwnLaneUCB(fb.Policy, lanes=True):
-    totals = pulls = widths = fb.PerArm(float)
-    means = fb.PerArm(float, math.inf)
-    scores = Scratch(float)
-
-    def choose(self, step):
-        reach = math.sqrt(2 * log(step))
-        for arm in range(self.arms):
-            self.scores[arm] = self.means[arm] + reach * self.widths[arm]
-        return self.random.argmax(self.scores)
-
-    def learn(self, arm, reward):
-        total, n = self.totals[arm] + reward, self.pulls[arm] + 1
-        self.totals[arm], self.pulls[arm] = total, n
-        self.means[arm], self.widths[arm] = total / n, 1 / math.sqrt(n)
-
-
 TEN_ADS, TESTBED = fb.Bernoulli(ADS), fb.Gaussian.random(10)
 GREEDY = fb.EpsilonGreedy(0.1, fb.ConstantStep(0.1))
 
@@ -163,8 +96,8 @@ HEADLINES = [
     ),
 ]
 
-SLOW_LOOPS = {"TopTwoThompson": 64, "KLUCB": 16}
-RUNS = {"TopTwoThompson": 2**10, "Uniform": 2**18}
+SLOW_LOOPS = {"TopTwoThompson": 64, "KLUCB": 16, "GLRKLUCB": 64}
+RUNS = {"TopTwoThompson": 2**10, "BayesUCB": 2**9, "Uniform": 2**18}
 POLICIES = [
     against(
         name_of(pair),
@@ -178,33 +111,4 @@ POLICIES = [
         ),
     )
     for pair in PAIRS
-]
-
-OWN_CODE = [
-    against(
-        "A user's UCB",
-        1000,
-        ours(TEN_ADS, OwnUCB(), 1000, 4096),
-        plain(plain_policies.loop(plain_policies.ucb), ADS, 1000, runs=2048),
-    ),
-    against(
-        "A user's Thompson",
-        1000,
-        ours(TEN_ADS, OwnThompson(), 1000, 1024),
-        plain(plain_numba.thompson, ADS, 1000, runs=256),
-    ),
-    against(
-        "A user's ε-greedy on the testbed",
-        1000,
-        ours(TESTBED, OwnEpsilonGreedy(), 1000, 2**14),
-        plain(plain_numba.testbed, 10, 0.1, 0.1, 1000, runs=2**13),
-    ),
-    Workload(
-        "A user's UCB on lanes, against the built-in",
-        1000,
-        {
-            "fastbandit": ours(TEN_ADS, OwnLaneUCB(), 1000, 2**14),
-            "built-in": ours(TEN_ADS, fb.UCB(), 1000, 2**14),
-        },
-    ),
 ]

@@ -6,6 +6,7 @@ import numpy as np
 
 import fastbandit as fb
 
+from . import plain_baselines as baselines
 from . import plain_policies as plain
 from .helpers import RATES
 
@@ -45,6 +46,15 @@ PAIRS = [
     Pair(fb.Exp3(), plain.loop(plain.exp3, learn=plain.exp3_update)),
     Pair(fb.ExploreThenCommit(20), plain.loop(plain.explore_then_commit)),
     Pair(fb.Uniform(), plain.loop(plain.uniform)),
+    Pair(fb.UCBTuned(), baselines.by_variance(baselines.tuned_bonus)),
+    Pair(fb.UCBV(), baselines.by_variance(baselines.bernstein_bonus)),
+    Pair(fb.BayesUCB(), baselines.bayes_ucb),
+    Pair(fb.Softmax(), plain.loop(baselines.boltzmann)),
+    Pair(fb.TsallisINF(), baselines.tsallis_inf),
+    Pair(fb.GLRKLUCB(), baselines.glr_klucb),
+    Pair(fb.Thompson(window=50), baselines.windowed(baselines.beta_draw, 50)),
+    Pair(fb.UCB(window=50), baselines.windowed(baselines.ucb_index, 50)),
+    Pair(fb.KLUCB(window=50), baselines.windowed(baselines.klucb_index, 50)),
 ]
 
 

@@ -116,7 +116,7 @@ def test_prepare_supplies_only_what_was_declared(change, message):
         def _prepare(self, setting):
             return {name: value for name, value in self.supplied.items() if value is not None}
 
-    assert [name for name, _ in bind(Declaring(right), TWO).structure.members] == sorted(right)
+    assert [name for name, _ in bind(Declaring(right), TWO).structure.members] == [*sorted(right), "horizon"]
     with pytest.raises(TypeError, match=message):
         bind(Declaring(right | change), TWO)
 

@@ -147,4 +147,4 @@ def test_a_list_parameter_is_copied():
 def test_fingerprints_change_only_with_their_scheme():
     """Files hold them. If this fails, raise the scheme's number, and then pin the new one."""
     code = jobs.Code.parse(released.own(runs=1).statistics[0].code)
-    assert (fingerprints.SCHEME, code.users_work) == ("1-cpython-311", "2b60aae9b3ce2818")
+    assert (fingerprints.SCHEME, code.users_work) == ("2-cpython-311", "2b60aae9b3ce2818")

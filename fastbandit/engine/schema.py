@@ -3,13 +3,20 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..parts import Curve, Output, Tally, Total
+import numpy as np
+
+from ..parts import ArmCurve, Curve, Output, Tally, Total
 
 
 class Schema(NamedTuple):
-    """A run records a list of *cells*: its curves at each mark, its totals, then each tally for every arm."""
+    """A run records a list of *cells*.
+
+    At each mark come its curves, then each arm curve for every arm. After the last come its totals, then each
+    tally for every arm.
+    """
 
     curves: tuple[str, ...]
+    arm_curves: tuple[str, ...]
     totals: tuple[str, ...]
     tallies: tuple[str, ...]
     marks: int
@@ -25,13 +32,17 @@ class Schema(NamedTuple):
         if len(with_quantiles) > 1:
             raise TypeError(f"only one curve can have quantiles, not {with_quantiles}")
         quantiles_of = with_quantiles[0] if with_quantiles else None
-        return cls(
-            _names(wanted, Curve), _names(wanted, Total), _names(wanted, Tally), marks, arms, quantiles_of
-        )
+        names = (_names(wanted, output_class) for output_class in (Curve, ArmCurve, Total, Tally))
+        curves, arm_curves, totals, tallies = names
+        return cls(curves, arm_curves, totals, tallies, marks, arms, quantiles_of)
+
+    @property
+    def cells_per_mark(self) -> int:
+        return len(self.curves) + len(self.arm_curves) * self.arms
 
     @property
     def curve_cells(self) -> int:
-        return self.marks * len(self.curves)
+        return self.marks * self.cells_per_mark
 
     @property
     def final_cells(self) -> int:
@@ -42,7 +53,12 @@ class Schema(NamedTuple):
         return self.curve_cells + self.final_cells
 
     def cells_of_curve(self, name: str) -> range:
-        return range(self.curves.index(name), self.curve_cells, len(self.curves))
+        return range(self.curves.index(name), self.curve_cells, self.cells_per_mark)
+
+    def cells_of_arm_curve(self, name: str) -> np.ndarray:
+        """A row for each mark, and a column for each arm."""
+        start = len(self.curves) + self.arm_curves.index(name) * self.arms
+        return np.add.outer(np.arange(start, self.curve_cells, self.cells_per_mark), np.arange(self.arms))
 
     def cells_of_totals(self) -> range:
         return range(self.curve_cells, self.curve_cells + len(self.totals))

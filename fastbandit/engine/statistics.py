@@ -41,14 +41,18 @@ class Statistics:
     quantiles: np.ndarray  # of the curve that has them: a row for each of QUANTILES
     sample: np.ndarray  # the runs behind them, kept only while more are wanted
 
-    def _moments(self, cells: range) -> Moments:
-        mean, squares = self.moments[:, as_slice(cells)]
+    def _moments(self, cells: range | np.ndarray) -> Moments:
+        mean, squares = self.moments[:, as_slice(cells) if isinstance(cells, range) else cells]
         degrees_of_freedom = self.runs - 1 if self.runs > 1 else np.nan
         return Moments(mean, np.maximum(squares, 0) / degrees_of_freedom, self.runs)
 
     @cached_property
     def curves(self) -> dict[str, Moments]:
         return {name: self._moments(self.schema.cells_of_curve(name)) for name in self.schema.curves}
+
+    @cached_property
+    def arm_curves(self) -> dict[str, Moments]:
+        return {name: self._moments(self.schema.cells_of_arm_curve(name)) for name in self.schema.arm_curves}
 
     @cached_property
     def totals(self) -> dict[str, Moments]:
@@ -98,7 +102,8 @@ class Collector:
         for covered, moments in delivery.moments:
             if covered.first:
                 mean, squares = self.moments
-                moments = np.array(merged(covered.first, mean, squares, covered.runs, *moments))
+                with np.errstate(invalid="ignore", over="ignore"):  # watched state may be infinite
+                    moments = np.array(merged(covered.first, mean, squares, covered.runs, *moments))
             self.moments, self.done = moments, covered.end  # in one go, so that Ctrl-C leaves them in step
             if self.done % self.job.chunk == 0:
                 self.whole_runs, self.whole_moments = self.done, self.moments

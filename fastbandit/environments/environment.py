@@ -10,7 +10,7 @@ from numba import float64
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Lanes, answer, any_lane, blame
+from ..lanes import Lanes, Rows, answer, any_lane, blame
 from ..parts import Part, Setting
 from ..parts.fingerprints import fingerprint
 from ..parts.users import describe, place_of
@@ -80,6 +80,11 @@ class Environment(Part, lanes=True):
         if low <= least and most <= high:
             return None
         return f"the reward_range of {type(self).__name__} is {least:g} to {most:g}"
+
+    def _first_means(self, means: Rows) -> None:
+        """Write each arm's mean at step 1. It is called in place of that step."""
+        for arm in range(self.arms):
+            means[arm] = answer(self, "mean", self.mean(arm, 1), float64)
 
     def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         """Pull an arm: the reward, the mean behind it, the regret, and whether the arm was a best one.

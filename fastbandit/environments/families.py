@@ -12,7 +12,7 @@ from numba import float64
 
 from .. import checks
 from ..checks import Names, OneOrEach
-from ..lanes import Lanes, cast
+from ..lanes import Lanes, Rows, cast
 from ..parts import PreparedArray, Recipe, Setting, Supplied, parameters_of, shown_parameters
 from ..random import Stream
 from ..random.poisson import LARGEST_MEAN, poisson
@@ -74,6 +74,10 @@ class Family(Environment, lanes=True):
         listed = [repr(arguments[first]), *(shown[name] for name in named if name in shown)]
         call = f"{type(self).__name__}.{constructor}" if constructor else type(self).__name__
         return f"{call}({', '.join(listed)})"
+
+    def _first_means(self, means: Rows) -> None:
+        for arm in range(self.arms):
+            means[arm] = self.source.mean(arm)
 
     def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         self.source.move(step)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Lanes, cast, where
+from ..lanes import Lanes, Rows, cast, where
 from ..parts import Prepared, PreparedArray, Recipe, Setting, Supplied
 from .environment import Environment, arm_names
 from .table import averages_and_best, check_cells
@@ -135,6 +135,10 @@ class Log(Environment, lanes=True):
             "thresholds": thresholds,
             "halvings": int(sizes.max()).bit_length() if weights else 0,
         }
+
+    def _first_means(self, means: Rows) -> None:
+        for arm in range(self.arms):
+            means[arm] = self.averages[arm]
 
     def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = cast(self.averages[arm], float64)

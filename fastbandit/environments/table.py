@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Lanes, cast
+from ..lanes import Lanes, Rows, cast
 from ..parts import Prepared, PreparedArray, Setting, Supplied
 from .environment import Environment, arm_names
 
@@ -117,6 +117,10 @@ class Table(Environment, lanes=True):
             "best_arm": best,
             "is_best": is_best.astype(int),
         }
+
+    def _first_means(self, means: Rows) -> None:
+        for arm in range(self.arms):
+            means[arm] = self.averages[arm]
 
     def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = cast(self.averages[arm], float64)

@@ -4,11 +4,11 @@ To add one, write its package and name it in this file.
 """
 
 from . import bandit, evolution, tracking, trials
-from .bandit import simulate
+from .bandit import explain, simulate
 from .evolution import evolve
 from .tracking import track
 from .trials import Design, calibrate, trial
 
 KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND)
 
-__all__ = ["Design", "calibrate", "evolve", "simulate", "track", "trial"]
+__all__ = ["Design", "calibrate", "evolve", "explain", "simulate", "track", "trial"]

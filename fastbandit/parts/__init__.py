@@ -13,7 +13,7 @@ from .members import (
     Supplied,
     Variable,
 )
-from .outputs import Curve, Output, Tally, Total
+from .outputs import ArmCurve, Curve, Output, Tally, Total
 from .part import Apart, Part, Recipe, parameters_of, shown_parameters
 from .setting import Setting
 from .structure import Structure

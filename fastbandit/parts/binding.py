@@ -17,7 +17,7 @@ from .declarations import (
 )
 from .fingerprints import fingerprint
 from .members import ARMS, PreparedMember, Variable
-from .outputs import Tally
+from .outputs import ArmCurve, Tally
 from .part import Part, fields_of
 from .setting import Setting
 from .structure import Choice, Constant, Member, Structure
@@ -229,7 +229,7 @@ def _first_values(described: str, variable: Variable, sizes: tuple[int, ...]) ->
 def _check_outputs(owner: type[Part], declared: dict[str, object]) -> None:
     for output in owner._outputs:
         variable = declared.get(output.name)
-        shape = ARMS if isinstance(output, Tally) else ()
+        shape = ARMS if isinstance(output, ArmCurve | Tally) else ()
         if not isinstance(variable, Variable) or variable.shape != shape or not variable.per_run:
             wanted = "PerArm" if shape else "PerRun"
             raise TypeError(f"{owner.__name__} records {output.name!r}, so it must declare it with {wanted}")

@@ -10,6 +10,15 @@ class Curve(NamedTuple):
     quantiles: bool = False  # whether they have its quantiles too
     restarts: bool = False  # whether it goes back to 0 each time, and so covers the steps since the last
     detail: bool = False  # whether it is recorded only when runs are played again
+    source: tuple[str, ...] = ()  # the members that lead to the variable, if it is not the part's own
+
+
+class ArmCurve(NamedTuple):
+    """A `PerArm` variable, taken at each recorded step. Results have each arm's mean and variance."""
+
+    name: str
+    detail: bool = False
+    source: tuple[str, ...] = ()
 
 
 class Total(NamedTuple):
@@ -26,4 +35,4 @@ class Tally(NamedTuple):
     detail: bool = False
 
 
-Output = Curve | Total | Tally
+Output = Curve | ArmCurve | Total | Tally

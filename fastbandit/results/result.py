@@ -225,10 +225,14 @@ class Result(Generic[F]):
     def _replay(
         self, runs: Stretch, marks: list[np.ndarray], cells_of: Callable[[Schema], dict[str, range]]
     ) -> list[dict[str, np.ndarray]]:
+        self._confirm()
+        return play_again(self.study, runs, marks, cells_of, self._machine)
+
+    def _confirm(self) -> None:
+        """Refuse to play runs again if they would not be the ones that were played."""
         jobs = jobs_of(self.study, self._machine.device)
         checked = confirmed(jobs, self.statistics, self.version, self._machine)
         self.statistics = [one for one in checked if one]  # which need not be confirmed again
-        return play_again(self.study, runs, marks, cells_of, self._machine)
 
     def _traced_steps(self, facts: F) -> np.ndarray:
         return np.arange(1, self.horizon + 1) if self.horizon <= LONGEST_TRACE else self.study.marks

@@ -15,7 +15,7 @@ from ..studies.marks import checked_record
 from .paths import replacing
 from .recipes import Encoder, Json, decode
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = ("horizon", "runs", "seed", "precision", "cap")
 ARRAYS = ("moments", "whole_moments", "values", "quantiles", "sample")  # of each case's statistics
 SIGNS_OF_DAMAGE = (
@@ -76,6 +76,7 @@ def _described(statistics: Statistics) -> dict[str, Json]:
     schema = statistics.schema
     return {
         "columns": schema.curves,
+        "arm_columns": schema.arm_curves,
         "totals": schema.totals,
         "tallies": schema.tallies,
         "marks": schema.marks,
@@ -124,6 +125,7 @@ def _statistics(described: Json, arrays: Arrays) -> Statistics:
     curves = tuple(described["columns"])
     schema = Schema(
         curves=curves,
+        arm_curves=tuple(described.get("arm_columns", ())),  # format 1 has none
         totals=tuple(described["totals"]),
         tallies=tuple(described["tallies"]),
         marks=described["marks"],

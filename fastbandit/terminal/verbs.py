@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..engine.devices.remote import DaskClient
@@ -28,6 +30,8 @@ class Verb(NamedTuple):
     settings: tuple[str, ...] = ()  # that it takes besides those of every verb
     default_entries: tuple[str, ...] = ()  # if it has any, it is the verb of a file that has no list
 
+    needs: Mapping[str, str] = MappingProxyType({})  # tables that exist only with a setting, and its name
+
 
 def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given: Keys) -> None:
     """Run a study, write its folder and print its table. `given` holds the options of `options.study`."""
@@ -41,8 +45,12 @@ def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given
         raise ValueError(
             f"--show {show}: {verb.call.__name__} has no such table, only {', '.join(verb.tables)}"
         )
+    absent = [table for table, setting in verb.needs.items() if setting not in settings]
+    if show in absent:
+        raise ValueError(f"--show {show} needs --{verb.needs[show]}")
+    files = [name for name in verb.files if Path(name).stem not in absent]
     folder = out and Folder(
-        out, verb.files, identity_of(environment, parts, settings), settings.get("seed"), overwrite
+        out, files, identity_of(environment, parts, settings), settings.get("seed"), overwrite
     )
     with _cluster(scheduler) as executor:
         result = verb.call(environment, parts, executor=executor, **settings)

@@ -66,6 +66,8 @@ class CpuPlayer:
         )
         self.stretch = job.chunk
         self.pitch = max(self.view.width, GROUP)
+        frame_cells = min(WINDOW, len(job.marks)) * job.schema.cells_per_mark + job.schema.final_cells
+        self.frame_words = frame_cells * self.pitch
         self.pace = Pace(1 + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // job.arms)
 
     @cached_property
@@ -78,9 +80,7 @@ class CpuPlayer:
     def bytes_in_use(self) -> int:
         job = self.job
         return WORD * (
-            self.view.words(job.arms, job.array_cells)
-            + job.schema.final_cells * self.pitch
-            + job.schema.cells * (2 * GROUP + 6)
+            self.view.words(job.arms, job.array_cells) + self.frame_words + job.schema.cells * (2 * GROUP + 6)
         )
 
     def play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
@@ -92,7 +92,7 @@ class CpuPlayer:
         summed = 0 if job.detailed else job.schema.cells
         cursor = np.zeros(3, np.int64)
         state = _aligned(self.view.words(job.arms, job.array_cells), np.int64)
-        frames = _aligned((WINDOW * len(job.schema.curves) + job.schema.final_cells) * self.pitch, np.float64)
+        frames = _aligned(self.frame_words, np.float64)
         sums = _aligned(summed * 2 * GROUP, np.float64)
         moments = np.empty(2 * summed)
         per_run = np.empty(rows * stretch.runs)
@@ -102,7 +102,7 @@ class CpuPlayer:
             started = time.perf_counter()
             arrays = job.constants, job.marks, row_of_cell, cursor, state, frames, sums, moments, per_run
             with kernel_running(on_pause=partial(report, 0)):
-                left = kernel(*arrays, job.arms, len(job.schema.curves), first_with_row, *stretch, budget)
+                left = kernel(*arrays, job.arms, job.schema.cells_per_mark, first_with_row, *stretch, budget)
             if left <= 0:
                 self.pace.took(budget - left, time.perf_counter() - started)
             run, step, _ = cursor.tolist()

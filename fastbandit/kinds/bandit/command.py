@@ -28,17 +28,28 @@ READER_OPTIONS = (
 
 VERB = Verb(
     simulate,
-    tables=("summary", "curves", "runs", "arms", "trace"),
-    files=("summary.csv", "curves.csv", "runs.csv", "arms.csv", "overview.png", "regret.png", "arms.png"),
+    tables=("summary", "curves", "runs", "arms", "trace", "watched", "paths", "instances"),
+    files=(
+        "summary.csv",
+        "curves.csv",
+        "runs.csv",
+        "arms.csv",
+        "watched.csv",
+        "overview.png",
+        "regret.png",
+        "arms.png",
+    ),
     key="policies",
     read_entry=read_policy_entry,
-    settings=("horizon", "record", "precision", "method"),
+    settings=("horizon", "record", "watch", "precision", "method"),
     default_entries=DEFAULT_POLICIES,
+    needs={"watched": "watch"},
 )
 
 playing_options = options.together(
     policy_options,
     click.option("--method", type=click.Choice(["auto", "step", "leap"]), help="[default: auto]"),
+    click.option("--watch", multiple=True, help="State for --show watched, such as pulls. Repeat it."),
 )
 simulated_arms_options = options.together(
     click.option("--means", help="Such as 0.1,0.2 or red=0.1,blue=0.2.  [default: ten ads]"),

@@ -9,3 +9,4 @@ from ...studies import ArmFacts
 class BanditFacts(ArmFacts):
     slope: float = 0.0  # Lai and Robbins's, where the environment has one
     leaps: bool = False
+    watched: tuple[str, ...] = ()

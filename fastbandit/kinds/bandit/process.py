@@ -56,6 +56,7 @@ class Bandit(Process, lanes=True):
         self.policy.learn(arm, reward)
         self.count(regret, reward, where(optimal, 1.0, 0.0))
         add_at(self.pulls, arm, 1)
+        self.notice(arm, step)
         if self.detailed:
             self.arm = arm
             self.reward = reward
@@ -66,6 +67,9 @@ class Bandit(Process, lanes=True):
         self.total_reward += reward
         self.recent_reward += reward
         self.recent_optimal += optimal
+
+    def notice(self, arm: Lanes, step: int) -> None:
+        """For a subclass that records more."""
 
     def observe(self) -> None:
         self.total_optimal += self.recent_optimal

@@ -1,6 +1,7 @@
 """The tables of a bandit study."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,8 @@ from ...results import Piece, Result, as_index, means_of
 from ...studies import Measure, t95
 from ...studies.playing import tally_cells
 from .facts import BanditFacts
+from .instances import first_means
+from .watching import watched_values
 
 if TYPE_CHECKING:
     from .plots import BanditPlots
@@ -116,6 +119,37 @@ class BanditResult(Result[BanditFacts]):
             }
             for case, trace in zip(self.study.cases, self._traces(run), strict=True)
         )
+
+    def watched(self) -> pd.DataFrame:
+        """A row for each policy, recorded step, variable in `watch` and, for `PerArm` state, arm."""
+        if not any(case.facts.watched for case in self.study.cases):
+            raise ValueError("this study watched nothing: run it with watch=[...], such as ['pulls']")
+        return self._table(partial(watched_values, steps=self.study.record))
+
+    def paths(self, runs: int = 50) -> pd.DataFrame:
+        """The regret of single runs, played again: a row for each policy, run and recorded step.
+
+        Args:
+            runs: How many of the first runs, at most.
+        """
+        first = Stretch(0, min(checks.whole("runs", runs), self.study.runs))
+        marks = [self.study.marks for _ in self.statistics]
+        played = self._replay(first, marks, lambda schema: {"regret": schema.cells_of_curve("regret")})
+        steps = self.study.record
+        pieces = []
+        for statistics, curves in zip(self.statistics, played, strict=True):
+            regret = curves["regret"][: len(steps), : statistics.runs].T
+            run, mark = np.divmod(np.arange(regret.size), len(steps))
+            pieces.append({"run": run, "step": steps[mark], "regret": regret.ravel()})
+        return self._stack(pieces)
+
+    def instances(self) -> pd.DataFrame:
+        """The means that each run drew, which all policies met: a row for each run and arm.
+
+        Where means change during a run, they are those of step 1.
+        """
+        self._confirm()
+        return first_means(self.study, self._machine)
 
     def _traced_steps(self, facts: BanditFacts) -> np.ndarray:
         return self.study.marks if facts.leaps else super()._traced_steps(facts)

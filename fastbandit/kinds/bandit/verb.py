@@ -20,6 +20,7 @@ from .process import Bandit
 from .result import BanditResult
 from .shortcuts.choice import leaps_for
 from .shortcuts.leaping import Leaping
+from .watching import Watched, Watchlist
 
 
 def simulate(
@@ -30,6 +31,7 @@ def simulate(
     runs: int | None = None,
     seed: int | None = None,
     record: Iterable[int] | None = None,
+    watch: str | Iterable[str] | None = None,
     threads: int | None = None,
     progress: bool | None = None,
     method: str = "auto",
@@ -48,6 +50,8 @@ def simulate(
         runs: How many: 1,000 by default. With `precision` it is the cap, a million by default.
         seed: A whole number. Without one, a fresh seed is drawn and kept as `result.seed`.
         record: The steps at which curves are kept. By default, up to 1,000 that suit any axis.
+        watch: Names of the policies' state to record at those steps too, for `result.watched()`. Every policy
+            has "pulls" and "switches".
         threads: By default, one for each core. Like `executor` and `device`, it changes only the speed.
         progress: Whether to show a bar. By default it shows in a terminal or a notebook.
         method: "step" through every step, "leap" over those that the leading arm is sure to win, or "auto".
@@ -67,10 +71,12 @@ def simulate(
     if checks.choice("method", method, "auto", "step", "leap") == "leap" and device == "cuda":
         raise ValueError("method='leap' does not run on device='cuda': a GPU steps")
     steps = shared_horizon(environment, horizon)
+    watchlist = Watchlist(watch)
     build = partial(
         _case,
         horizon=steps,
         method="step" if device == "cuda" else method,
+        watchlist=watchlist,
         has_precision=precision is not None,
         debug=debug,
     )
@@ -85,14 +91,26 @@ def simulate(
         debug=debug,
     )
     cases = policy_cases(environment, policies, build)
+    watchlist.check_all_found()
     return run_study(BanditResult, cases, steps, options, record, precision)
 
 
 def _case(
-    environment: Environment, policy: Policy, horizon: int, method: str, has_precision: bool, debug: bool
+    environment: Environment,
+    policy: Policy,
+    horizon: int,
+    method: str,
+    watchlist: Watchlist,
+    has_precision: bool,
+    debug: bool,
 ) -> tuple[Bandit, BanditFacts]:
-    leaps = leaps_for(environment, policy, horizon, method)
     process = Bandit(environment, policy)
+    watched = watchlist.of(process, horizon)
+    if watched and method == "leap":
+        raise ValueError("method='leap' skips steps, so it cannot watch them")
+    leaps = leaps_for(environment, policy, horizon, "step" if watched else method)
+    if watched:
+        process = Watched(environment, policy, watched)
     if leaps:
         assert isinstance(environment, Bernoulli)
         assert isinstance(policy, Thompson)
@@ -102,6 +120,7 @@ def _case(
         arms=environment.names,
         slope=_slope(environment),
         leaps=leaps is not None,
+        watched=watched,
         certain=regret_is_certain(environment, policy) if has_precision else None,
     )
     return process, facts

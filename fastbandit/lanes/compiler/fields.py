@@ -9,7 +9,7 @@ from numba.core.errors import TypingError
 from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 
-from ...parts import Structure
+from ...parts import Structure, Variable
 from ...parts.members import ARMS
 from ...parts.structure import Choice, Constant
 from .layout import VIEW_WORDS, WORD, Field, ViewType, make_view, view_type
@@ -78,7 +78,8 @@ def _lane_offset(builder: Builder, value: Value, field: Field) -> Value:
     """The bytes from a variable's first lane to the one that the view shows."""
     if field.whole is None or not getattr(field.member, "per_run", False):
         return INT64(0)
-    return builder.mul(builder.extract_value(value, 5), INT64(field.member.dtype.bitwidth // 8))  # type: ignore[union-attr]
+    assert isinstance(field.member, Variable)
+    return builder.mul(builder.extract_value(value, 5), INT64(field.member.dtype.bitwidth // 8))
 
 
 def array_constant(builder: Builder, value: Value, field: Field, place: int) -> Value:

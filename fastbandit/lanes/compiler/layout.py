@@ -183,15 +183,19 @@ def _type_of(member: Member, target: Target) -> NumbaType:
             return MatrixType(dtype, member.dimensions, shared=True)
         return RowsType(dtype, shared=True) if member.dimensions else dtype
     if isinstance(member, Structure):
-        if target.width == 1 or not member.keeps_runs_apart():
-            return view_type(member, target, 1)
-        return view_type(member, target._replace(width=1, block=target.width), target.width)
+        return view_of_member(member, target)
     item = LanesType(member.dtype, target.width) if member.per_run else member.dtype
     if member.shape == ():
         return item
     if len(member.shape) > 1:
         return MatrixType(item, len(member.shape))
     return RowsType(item, registers=target.registers if member.shape == ARMS else 0)
+
+
+def view_of_member(part: Structure, target: Target) -> ViewType:
+    if target.width == 1 or not part.keeps_runs_apart():
+        return view_type(part, target, 1)
+    return view_type(part, target._replace(width=1, block=target.width), target.width)
 
 
 def _size_of(variable: Variable, target: Target) -> int:

@@ -8,7 +8,7 @@ from numba import boolean, float64, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...parts import Curve, Output, Tally, Total
+from ...parts import ArmCurve, Curve, Output, Tally, Total
 from .fields import member, variable
 from .layout import ViewType
 from .memory import each_arm
@@ -18,8 +18,8 @@ from .vector import INT64, Builder, Context, LanesType, NumbaType, Value
 
 @intrinsic
 def write_curves(_: Context, view: NumbaType, frame: NumbaType, detailed: NumbaType) -> Any:
-    """Every `Curve` of a part and of those within it."""
-    return types.none(view, frame, boolean), _writer(Curve)
+    """Every `Curve` of a part and of those within it, and then every `ArmCurve` for each arm."""
+    return types.none(view, frame, boolean), _writer(Curve, ArmCurve)
 
 
 @intrinsic
@@ -28,7 +28,7 @@ def write_totals(_: Context, view: NumbaType, frame: NumbaType, detailed: NumbaT
     return types.none(view, frame, boolean), _writer(Total, Tally)
 
 
-def _writer(*classes: type) -> Any:
+def _writer(*classes: type[Output]) -> Any:
     def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> None:
         view, frame_type, _ = signature.args
         process, frame, detailed = arguments
@@ -38,16 +38,18 @@ def _writer(*classes: type) -> Any:
             for path, output in _outputs(view, output_class):
                 with builder.if_then(detailed, likely=False) if output.detail else nullcontext():
                     _write(context, builder, view, process, path, output, frame_type, frame, first_row)
-                rows = arms if output_class is Tally else INT64(1)
+                rows = arms if output_class in (ArmCurve, Tally) else INT64(1)
                 rows = builder.select(detailed, rows, INT64(0)) if output.detail else rows
                 first_row = builder.add(first_row, rows)
 
     return emit
 
 
-def _outputs(view: ViewType, output_class: type) -> Iterator[tuple[list[str], Output]]:
-    """Each with the members that lead to its part, in the order of `Structure.outputs`."""
-    yield from (([], output) for output in view.structure.own_outputs if isinstance(output, output_class))
+def _outputs(view: ViewType, output_class: type[Output]) -> Iterator[tuple[list[str], Output]]:
+    """Each with the members that lead to its variable, in the order of `Structure.outputs`."""
+    for output in view.structure.own_outputs:
+        if isinstance(output, output_class):
+            yield list(getattr(output, "source", ())) or [output.name], output
     for name, field in view.layout.fields.items():
         if isinstance(field.type, ViewType):
             yield from (([name, *path], output) for path, output in _outputs(field.type, output_class))
@@ -70,8 +72,8 @@ def _write(
             one_lane = one_lane_of(builder, frame_type, frame, loop.index)
             _write(context, builder, view.one(), one_part, path, output, frame_type, one_lane, first_row)
         return
-    field = view.layout.fields[path[0] if path else output.name]
-    if path:
+    field = view.layout.fields[path[0]]
+    if path[1:]:
         inner = member(builder, part, field)
         _write(context, builder, field.type, inner, path[1:], output, frame_type, frame, first_row)
         return
@@ -81,7 +83,7 @@ def _write(
         value = context.cast(builder, load(builder, pointer), lanes, floats)
         store(builder, value, row(builder, frame, place, floats))
 
-    if isinstance(output, Tally):
+    if isinstance(output, ArmCurve | Tally):
         rows = member(builder, part, field)
         for arm in each_arm(builder, field.type, builder.extract_value(rows, 1)):
             put(row(builder, rows, arm, field.type.item), field.type.item, builder.add(first_row, arm))

@@ -63,13 +63,13 @@ def play_runs(
     stop: int,
     horizon: int,
     pitch: int,
-    curves: int,
+    per_mark: int,
 ) -> None:
     if thread < runs:
         own = _own_state(state, words, thread)
         cells = address_of(frames, thread)
         play_block(
-            PROCESS, constants, own, arms, step, stop, stop - step, horizon, marks, cells, pitch, curves
+            PROCESS, constants, own, arms, step, stop, stop - step, horizon, marks, cells, pitch, per_mark
         )
 
 

@@ -56,7 +56,7 @@ class CudaPlayer:
         self.gpu = driver.connect()
         self.gpu.select()
         self.words = self.view.words(job.arms, job.array_cells)  # for a warp
-        per_run = WORD * (self.words // WARP + job.schema.final_cells)
+        per_run = WORD * (self.words // WARP + job.schema.cells_per_mark + job.schema.final_cells)
         runs = min(MOST_THREADS, min(STATE, self.gpu.free_bytes() // 2) // per_run)
         self.stretch = job.chunk * max(min(runs // job.chunk, BUFFER // (2 * WORD * job.schema.cells)), 1)
         self.moments = np.zeros((2, 0 if job.detailed else job.schema.cells)) if moments is None else moments
@@ -73,14 +73,14 @@ class CudaPlayer:
         job = self.job
         gpu = self.gpu
         pitch = _in_whole_warps(stretch.runs)
-        frame_bytes = WORD * pitch * len(job.schema.curves)
+        frame_bytes = WORD * pitch * job.schema.cells_per_mark
         window = min(max(BUFFER // frame_bytes, 1), len(job.marks))  # the marks in one launch
         sizes = Buffers(
             failed=1,
             constants=len(job.constants),
             marks=len(job.marks),
             state=self.words * pitch // WARP,
-            frames=(window * len(job.schema.curves) + job.schema.final_cells) * pitch,
+            frames=(window * job.schema.cells_per_mark + job.schema.final_cells) * pitch,
             by_chunk=self.moments.size * math.ceil(stretch.runs / job.chunk),
             moments=self.moments.size,
         )
@@ -120,7 +120,7 @@ class CudaPlayer:
         job = self.job
         gpu = self.gpu
         runs = stretch.runs
-        curves = len(self.job.schema.curves)
+        per_mark = job.schema.cells_per_mark
         values = [np.empty((len(request.cells), request.runs_in(stretch))) for request in requests]
         for address, array in (
             (at.failed, np.array([NO_THREAD])),
@@ -151,10 +151,10 @@ class CudaPlayer:
                 stop,
                 job.horizon,
                 pitch,
-                curves,
+                per_mark,
             )
             reached = int(np.searchsorted(job.marks, stop, "right"))
-            cells = range(mark * curves, job.schema.cells if stop == job.horizon else reached * curves)
+            cells = range(mark * per_mark, job.schema.cells if stop == job.horizon else reached * per_mark)
             if cells and self.moments.size:
                 arguments = (
                     at.frames,

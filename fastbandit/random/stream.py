@@ -113,13 +113,15 @@ class Stream(Generator, lanes=True):
         shape_b = cast(b, float64)
         if any_lane(~((shape_a > 0.0) & (shape_b > 0.0))):
             refuse("the shapes of a Gamma or Beta draw must be positive")
-        d_a, power_a = boosted(shape_a)
-        d_b, power_b = boosted(shape_b)
+        d_a, _ = boosted(shape_a)
+        d_b, _ = boosted(shape_b)
         x_a, x_b = gamma_deviations(self, deviation_scale(d_a), deviation_scale(d_b), self.everywhere())
         ratio = odds(d_a / d_b, x_a, x_b)
         exponent = zeros_like(ratio)
-        small = power_a + power_b > 0.0
+        small = min(shape_a, shape_b) < 1.0
         if any_lane(small):
+            _, power_a = boosted(shape_a)  # only here, since it takes a division
+            _, power_b = boosted(shape_b)
             position = self.position()
             exponent = log_boost(self, power_a, power_b)
             self.rewind(~small, position)

@@ -1,10 +1,9 @@
 """The even split."""
 
-from ..lanes import Lanes
 from .policy import Policy
 
 
-class Uniform(Policy, lanes=True):
+class Uniform(Policy):
     """Pull any arm with equal chance, afresh at each step: an A/B test, and the yardstick for the others.
 
     >>> import fastbandit as fb
@@ -12,8 +11,8 @@ class Uniform(Policy, lanes=True):
     5
     """
 
-    def choose(self, step: int) -> Lanes:
+    def choose(self, step: int) -> int:
         return self.random.integer(self.arms)
 
-    def learn(self, arm: Lanes, reward: Lanes) -> None:
+    def learn(self, arm: int, reward: float) -> None:
         pass

@@ -22,6 +22,21 @@ def study(runs, **options):
     return fb.simulate(ads, fb.Thompson(), horizon=10_000, runs=runs, seed=1, **options)
 """
 TRIVIAL = "import numba, pandas\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
+OWN_POLICY = """
+import math, fastbandit as fb
+class Own(fb.Policy):
+    pulls = totals = indices = fb.PerArm(float)
+    def choose(self, step):
+        for arm in range(self.arms):
+            n = self.pulls[arm]
+            bonus = math.sqrt({weight} * math.log(step) / n) if n else math.inf
+            self.indices[arm] = self.totals[arm] / max(n, 1) + bonus
+        return self.random.argmax(self.indices)
+    def learn(self, arm, reward):
+        self.pulls[arm] += 1
+        self.totals[arm] += reward
+print(fb.simulate(fb.Bernoulli([0.2, 0.3, 0.4]), Own(), horizon=100, runs=100))
+"""
 FIVE = "[fb.Thompson(), fb.UCB(), fb.EpsilonGreedy(), fb.KLUCB(), fb.Exp3()]"
 CLUSTER = """
 from distributed import Client
@@ -64,6 +79,17 @@ def start_up():
     return f"{ours:.2f} s, {ours / theirs:.2f}×"
 
 
+def after_an_edit():
+    """Each launch has another constant in the policy."""
+    Path("trivial.py").write_text(TRIVIAL)
+    pairs = []
+    for edit in range(7):
+        Path("own.py").write_text(OWN_POLICY.format(weight=1 + edit))
+        pairs.append((wall("own.py"), wall("trivial.py")))
+    ours, theirs = map(min, zip(*pairs[1:], strict=True))
+    return f"{ours:.2f} s, {ours / theirs:.2f}×"
+
+
 def interrupt(call):
     script = f"{PRELUDE}\nprint(flush=True)\n{call}"
     with subprocess.Popen(
@@ -98,6 +124,7 @@ def rows():
         timed("fb.simulate(ads, fb.Thompson(), horizon=9, method='leap')", cold=True),
     )
     yield "A small `fastbandit run`, against importing pandas and calling a cached Numba function", start_up()
+    yield "A script's first result after an edit to its policy, against the same", after_an_edit()
     yield "`fastbandit run`", f"{min(wall('-m', 'fastbandit', 'run') for _ in range(2)):.1f} s"
     for runs in 10**6, 10**7:
         yield f"{runs:,} ε-greedy runs of 1,000 steps: peak memory, and time", memory(runs)

@@ -121,9 +121,9 @@ OWN_CODE = [
     ),
     against(
         "A user's Thompson",
-        1000,
-        ours(TEN_ADS, OwnThompson(), 1000, 1024),
-        plain(plain_numba.thompson, ADS, 1000, runs=256),
+        2000,
+        ours(TEN_ADS, OwnThompson(), 2000, 2048),
+        plain(plain_numba.thompson, ADS, 2000, runs=256),
     ),
     against(
         "A user's ε-greedy on the testbed",

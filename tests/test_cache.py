@@ -96,3 +96,21 @@ def test_numba_disable_jit_is_named():
         command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
     )
     assert (done.returncode, done.stderr.count("\n"), "NUMBA_DISABLE_JIT" in done.stderr) == (2, 1, True)
+
+
+def test_a_users_kernel_takes_the_librarys_helpers_from_disk(tmp_path):
+    script = "from tests import released; print(released.own(runs=9, seed=1).runs().regret.tolist())"
+    environment = os.environ | {
+        "NUMBA_CACHE_DIR": str(tmp_path),
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+    }
+
+    def play():
+        printed = subprocess.run(
+            [sys.executable, "-c", script], env=environment, check=True, capture_output=True
+        )
+        return printed.stdout, {path: path.stat().st_ino for path in tmp_path.rglob("helpers/*")}
+
+    first = play()
+    assert len(first[1]) > 10
+    assert play() == first

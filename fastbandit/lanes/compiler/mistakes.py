@@ -21,7 +21,6 @@ STATE = r"(?:Rows|Matrix)\("
 # The first pattern that is found in the report gives the message, in which {1} is what it captured.
 REMEDIES = {
     r"Untyped global name 'breakpoint'": "breakpoint() works only in the interpreter: pass debug=True",
-    r"NRT required": DECLARE,
     r"(?s)(?:function (?:truth|not_)>|class 'bool'>).*Lanes": (
         "`if`, `while`, `and`, `or` and `not` cannot test lanes: use where(), any_lane(), &, | and ~"
     ),
@@ -31,6 +30,7 @@ REMEDIES = {
     rf"(?:Unknown attribute '|>>> )a?(sum|min|max)(?:' of type |\(){STATE}": (
         "state is not a NumPy array: write {1}(values) for one number of each arm, or " + IN_A_LOOP
     ),
+    r"NRT required|>>> (?:zeros|ones|empty|full|array|arange|eye|linspace)(?:_like)?\(": DECLARE,
     rf"Unknown attribute '(\w+)' of type {STATE}": "state is not a NumPy array, and has no {1}: " + IN_A_LOOP,
     r"raised a specific error:\s+TypingError: (?!Failed)(.*(?:index|variable|parameter).*)": "{1}",
     rf">>> (?!getitem|setitem)\w+\([^\n]*{STATE}": "there is no arithmetic on all arms at once: " + IN_A_LOOP,

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from numba.core import byteflow, interpreter, ir, ir_utils
+from numba.core import analysis, byteflow, interpreter, ir, ir_utils
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
 from ...parts.structure import Choice
@@ -36,7 +36,8 @@ class ResolveMembers(FunctionPass):
         rewriter = _Rewriter(state.func_ir, state.args)
         rewriter.resolve_super()
         while rewriter.settle_tests():
-            ir_utils.remove_dead_blocks(state.func_ir)
+            for label in analysis.compute_cfg_from_blocks(state.func_ir.blocks).dead_nodes():
+                del state.func_ir.blocks[label]
             state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
         return True
 
@@ -73,7 +74,11 @@ class _Rewriter:
         self.code._definitions = ir_utils.build_definitions(self.code.blocks)
 
     def is_super_call(self, value: Any) -> bool:
-        return _is(value, "call") and getattr(self.definition(value.func), "value", None) is super
+        return self.is_call_of(value, super)
+
+    def is_call_of(self, value: Any, function: object) -> bool:
+        callee = self.definition(value.func) if _is(value, "call") else None
+        return isinstance(callee, ir.Global | ir.FreeVar) and callee.value is function
 
     def settle_tests(self) -> bool:
         """Returns whether any branch became a jump."""
@@ -102,7 +107,7 @@ class _Rewriter:
             return _apply(lambda *items: items, [self.settled(item) for item in value.items])
         if _is(value, "unary") and value.fn is operator.not_:
             return _apply(operator.not_, [self.settled(value.value)])
-        if _is(value, "call") and getattr(self.definition(value.func), "value", None) is bool:
+        if self.is_call_of(value, bool):
             return _apply(bool, [self.settled(argument) for argument in value.args])
         if _is(value, "binop") and value.fn in TESTS:
             return self.tested(value)

@@ -1,6 +1,8 @@
 """A copy of the kernel for each structure of process, kept on disk if all of its code is the library's."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import FunctionType
 
@@ -35,7 +37,20 @@ def kernel_for(process: ViewType) -> Callable[..., int]:
     kernel = njit(specialised(play_chunk, process), nogil=True, **KERNEL_OPTIONS)
     if not process.structure.users_code:
         keep_on_disk(kernel)
-    compiled = kernel.compile(SIGNATURE)
+    with _not_collecting():
+        compiled = kernel.compile(SIGNATURE)
     if kernel.stats.cache_misses:
         make_room()
     return compiled
+
+
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Compiling makes many objects and little garbage, so looking for it would take a tenth of the time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()

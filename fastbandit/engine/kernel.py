@@ -24,6 +24,9 @@ WINDOW = 32  # frames between visits to the sums: few enough to stay in the firs
 PROCESS: NumbaType = None
 WIDTH = 0
 
+Cells = tuple[int, int]  # where those that a window has written start and end
+Block = tuple[int, int, int, int, int]  # its pitch, first lane, count of runs and first run; the chunk's runs
+
 
 @inline
 def play_block(
@@ -98,6 +101,52 @@ def close_sums(sums: Pointer, means: Pointer, squares: Pointer, cells: int, runs
         )
 
 
+@inline
+def next_window(marks: np.ndarray, mark: int, run: int, runs: int, width: int) -> tuple[int, int, int, int]:
+    """The pitch of a frame, the block's first lane in it, its runs, and the step at which the window ends."""
+    # Run r must land in partial sum r % 4 at any width, so a narrow block starts part way along a row.
+    first = run % GROUP if width < GROUP else 0
+    return max(width, GROUP), first, min(width, runs - run), marks[min(mark + WINDOW, len(marks)) - 1]
+
+
+@inline
+def keep_rows(
+    frames: Pointer,
+    cells: Cells,
+    block: Block,
+    row_of_cell: np.ndarray,
+    first_with_row: int,
+    per_run: np.ndarray,
+) -> None:
+    """Copy out each run's value of the cells that have a row."""
+    start, end = cells
+    pitch, first, count, run, runs = block
+    for cell in range(max(start, first_with_row), end):
+        row = address_of(row_of_cell, cell)[0]
+        values = address_of(frames, (cell - start) * pitch + first)
+        if row >= 0:
+            for lane in range(count):
+                address_of(per_run, row * runs + run)[lane] = values[lane]
+
+
+@inline
+def add_to_sums(frames: Pointer, cells: Cells, block: Block, sums: np.ndarray, moments: np.ndarray) -> None:
+    """The chunk's first block opens the sums, and its last closes them."""
+    start, end = cells
+    pitch, first, count, run, runs = block
+    written = end - start
+    shifts = address_of(moments, start)
+    partial_sums = address_of(sums, 2 * GROUP * start)
+    if run == 0:
+        open_sums(partial_sums, shifts, frames, written, pitch)
+    if count == pitch:  # the usual case, spelt out so that it is compiled without masks
+        add_frames(partial_sums, shifts, frames, written, pitch, 0, pitch)
+    else:
+        add_frames(partial_sums, shifts, frames, written, pitch, first, first + count)
+    if run + count == runs:
+        close_sums(partial_sums, shifts, address_of(moments, len(moments) // 2 + start), written, runs)
+
+
 def play_chunk(
     constants: np.ndarray,
     marks: np.ndarray,
@@ -133,40 +182,20 @@ def play_chunk(
     step = cursor[1]
     mark = cursor[2]
     horizon = marks[len(marks) - 1]
-    cells = len(row_of_cell)
-    pitch = max(WIDTH, GROUP)
     while run < runs and budget > 0:
-        # Run r must land in partial sum r % 4 at any width, so a narrow block starts part way along a row.
-        first = run % GROUP if WIDTH < GROUP else 0
-        count = min(WIDTH, runs - run)
-        stop = marks[min(mark + WINDOW, len(marks)) - 1]
+        pitch, first, count, stop = next_window(marks, mark, run, runs, WIDTH)
         if step == 0:
             begin(PROCESS, address_of(constants, 0), address_of(state, 0), arms, first_run + run)
         step, passed, budget = play_block(
             PROCESS, address_of(constants, 0), address_of(state, 0), arms, step, stop, budget,
             horizon, address_of(marks, mark), address_of(frames, first), pitch, cells_per_mark,
         )  # fmt: skip
-        start = mark * cells_per_mark
-        end = cells if step == horizon else (mark + passed) * cells_per_mark
-        for cell in range(max(start, first_with_row), end):
-            row = address_of(row_of_cell, cell)[0]
-            values = address_of(frames, (cell - start) * pitch + first)
-            if row >= 0:
-                for lane in range(count):
-                    address_of(per_run, row * runs + run)[lane] = values[lane]
+        end = len(row_of_cell) if step == horizon else (mark + passed) * cells_per_mark
+        cells = mark * cells_per_mark, end
+        block = pitch, first, count, run, runs
+        keep_rows(address_of(frames, 0), cells, block, row_of_cell, first_with_row, per_run)
         if len(moments):
-            written = end - start
-            window = address_of(frames, 0)
-            shifts = address_of(moments, start)
-            partial_sums = address_of(sums, 2 * GROUP * start)
-            if run == 0:
-                open_sums(partial_sums, shifts, window, written, pitch)
-            if count == pitch:  # the usual case, spelt out so that it is compiled without masks
-                add_frames(partial_sums, shifts, window, written, pitch, 0, pitch)
-            else:
-                add_frames(partial_sums, shifts, window, written, pitch, first, first + count)
-            if run + count == runs:
-                close_sums(partial_sums, shifts, address_of(moments, cells + start), written, runs)
+            add_to_sums(address_of(frames, 0), cells, block, sums, moments)
         mark += passed
         if step == horizon:
             run = run + count

@@ -89,6 +89,34 @@ class OwnEpsilonGreedy(fb.Policy):
         self.q[arm] += 0.1 * (reward - self.q[arm])
 
 
+class OwnReplanning(fb.Policy):
+    """A rare, long branch, which is the worst case for lanes."""
+
+    totals = fb.PerArm(float)
+    plan = fb.PerRun(int)
+
+    def choose(self, step):
+        if self.random.uniform() < 0.02:
+            value = 0.0
+            for place in range(300):
+                value = 0.9 * value + math.sqrt(place + self.totals[place % self.arms])
+            self.plan = int(value) % self.arms
+        return self.plan
+
+    def learn(self, arm, reward):
+        self.totals[arm] += reward
+
+
+@plain_policies.inlined
+def replanning(rng, step, horizon, pulls, totals, scores, plan):
+    if rng.random() < 0.02:
+        value = 0.0
+        for place in range(300):
+            value = 0.9 * value + math.sqrt(place + totals[place % len(pulls)])
+        plan[0] = int(value) % len(pulls)
+    return int(plan[0])
+
+
 class OwnLaneUCB(fb.Policy, lanes=True):
     totals = pulls = widths = fb.PerArm(float)
     means = fb.PerArm(float, math.inf)
@@ -130,6 +158,12 @@ OWN_CODE = [
         1000,
         ours(TESTBED, OwnEpsilonGreedy(), 1000, 2**14),
         plain(plain_numba.testbed, 10, 0.1, 0.1, 1000, runs=2**13),
+    ),
+    against(
+        "A user's policy with a rare, long branch",
+        2000,
+        ours(TEN_ADS, OwnReplanning(), 2000, 4096),
+        plain(plain_policies.loop(replanning), ADS, 2000, runs=2048),
     ),
     Workload(
         "UCB with every arm's pulls watched, against unwatched",

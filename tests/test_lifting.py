@@ -155,3 +155,38 @@ def test_log_and_exp_are_within_a_last_bit_of_pythons():
         theirs = given.map(function)
         assert (abs(ours - theirs) <= np.spacing(abs(theirs))).all()
         assert (ours == theirs).mean() > 0.97
+
+
+@pytest.mark.parametrize("seed", QUICK_PROGRAMS[3:6])
+def test_runs_that_go_through_a_loop_alone_have_the_same_bits(seed, monkeypatch):
+    monkeypatch.setattr(lifting.stragglers, "MOST_STRAGGLERS", 12)
+    program, source = generated(seed)
+    program.learn = lambda self: None  # other code, so that it is compiled afresh
+    assert rewards(program()).equals(rewards(program(), debug=True)), source
+
+
+class Rare(fb.Policy):
+    best = fb.PerRun(int)
+
+    def choose(self, step):
+        draw = self.random.uniform()
+        if draw < 0.06:
+            for arm in range(self.arms):
+                if self.random.uniform() < 0.2:
+                    break
+            else:
+                return arm
+            self.best = arm
+        elif draw < 0.5:
+            self.best = (self.best + 1) % self.arms
+        while self.random.uniform() < 0.6:
+            self.best = self.random.integer(self.arms)
+        return self.best
+
+    def learn(self, arm, reward):
+        pass
+
+
+def test_a_rare_loop_rejoins_the_other_runs():
+    options = {"horizon": 50, "runs": 200, "seed": 1}
+    assert_same_tables(fb.simulate(ADS, Rare(), **options), fb.simulate(ADS, Rare(), debug=True, **options))

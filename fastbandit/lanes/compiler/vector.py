@@ -104,6 +104,12 @@ def any_set(builder: Builder, mask: Value) -> Value:
     return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
 
 
+def first_set(builder: Builder, mask: Value) -> Value:
+    """The number of the first lane in which it holds. There must be one."""
+    bits = builder.bitcast(mask, ir.IntType(mask.type.count))
+    return builder.cttz(bits, ir.IntType(1)(1))
+
+
 def _broadcast(builder: Builder, value: Value, width: int) -> Value:
     if width == 1:
         return value

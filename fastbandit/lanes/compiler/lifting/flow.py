@@ -22,7 +22,7 @@ class Flow:
         self.blocks = blocks
         graph = analysis.compute_cfg_from_blocks(blocks)
         self.entry = graph.entry_point()
-        self.loop_heads = set(graph.loops())
+        self.loops = graph.loops()  # by their heads
         self.order = [*_in_order(graph, blocks), EXIT]
         self.place = {label: place for place, label in enumerate(self.order)}
         usage = analysis.compute_use_defs(blocks)
@@ -49,7 +49,7 @@ class Flow:
 
 
 def _in_order(graph: Any, blocks: dict[int, Any]) -> list[int]:
-    """Each block after those that lead to it, and each loop in one piece.
+    """Each block after those that lead to it, and each loop in one piece, just after the block that opens it.
 
     Blocks that raise come first of all, so that nothing has to wait at them.
     """
@@ -63,10 +63,12 @@ def _in_order(graph: Any, blocks: dict[int, Any]) -> list[int]:
     except CycleError:
         raise CannotLift("has a loop with two ways in") from None
 
-    def key(label: int) -> list[int]:
+    def key(label: int) -> list[float]:
         if isinstance(blocks[label].terminator, ir.StaticRaise):
             return [-1, place[label]]
         heads = [place[loop.header] for loop in graph.in_loops(label)]
-        return [*sorted(heads), place[label]]
+        first, *others = blocks[label].terminator.get_targets() or [EXIT]
+        opens_a_loop = not others and first in graph.loops() and label in graph.loops()[first].entries
+        return [*sorted(heads), place[first] - 0.5 if opens_a_loop else place[label]]
 
     return sorted(place, key=key)

@@ -10,10 +10,11 @@ from numba.core import cgutils, ir, targetconfig
 from .. import interpreter
 from ..helpers import keep_rolled
 from ..narrowing import Typed, all_lanes, convert
-from ..vector import INT64, Builder, LanesType, NumbaType, Value, any_set
+from ..vector import INT64, Builder, LanesType, NumbaType, Value, any_set, first_set
 from .flow import EXIT, RETURNED
 from .planning import Plan, target_of
 from .statements import Writer
+from .stragglers import are_few, go_alone, regions_of
 from .varying import CannotLift, joined
 
 
@@ -40,6 +41,7 @@ class _Function:
         self.labels = [label for label in self.flow.order if label in plan.kinds or label == EXIT]
         self.starts = {label: builder.append_basic_block() for label in self.labels}
         self.waiters = {label: self._slot(self.mask_type) for label in self.labels}
+        self.regions = regions_of(plan)
         self.rounds = cgutils.alloca_once_value(builder, INT64(0))
         self.slots: dict[str, dict[NumbaType, Value]] = defaultdict(dict)
         for kinds in plan.kinds.values():
@@ -67,6 +69,9 @@ class _Function:
         builder = self.builder
         mask = builder.load(self.waiters[label]) if plan.waiting[label] else self.mask
         builder.store(self.context.get_constant_null(self.mask_type), self.waiters[label])
+        if label in self.regions:
+            with builder.if_then(are_few(builder, mask)):
+                self._go_alone(label, mask)
         assigned: dict[str, Typed] = {}
 
         def read(variable: Any) -> Typed:
@@ -95,6 +100,27 @@ class _Function:
             if id(terminator) in plan.code.loop_ends:
                 interpreter.count_round(self.context, builder, self.rounds)
             self._leave(label, all_lanes(plan.width) if mask is None else mask, condition)
+
+    def _go_alone(self, label: int, mask: Value) -> None:
+        plan = self.plan
+        builder = self.builder
+        region = self.regions[label]
+        inputs = [
+            self._load(name, plan.kinds[label].get(name) or plan.code.typeof(name)) for name in region.inputs
+        ]
+        arguments = list(map(Typed, self.arguments, plan.arguments))
+        leaving, outputs = go_alone(plan, builder, region, mask, inputs, arguments)
+        leaving = {target: runs for target, runs in leaving.items() if target in self.starts}
+        for name, lanes in zip(region.outputs, outputs, strict=True):
+            for kind, slot in self.slots[name].items():
+                if isinstance(kind, LanesType):
+                    builder.store(builder.select(mask, lanes, builder.load(slot)), slot)
+                    continue
+                for target, runs in leaving.items():
+                    if plan.kinds[target].get(name) == kind:  # the runs that go there agree on it
+                        with builder.if_then(any_set(builder, runs)):
+                            builder.store(builder.extract_element(lanes, first_set(builder, runs)), slot)
+        self._go_on(label, leaving)
 
     def _store(self, name: str, given: Typed, mask: Value | None) -> None:
         """Into each slot that can hold it. Runs outside `mask` keep what they have."""
@@ -143,7 +169,7 @@ class _Function:
         self._mark(label, last, builder.branch(self.starts[last]))
 
     def _mark(self, source: int, target: int, jump: Any) -> None:
-        if target in self.flow.loop_heads and self.flow.place[target] <= self.flow.place[source]:
+        if target in self.flow.loops and self.flow.place[target] <= self.flow.place[source]:
             keep_rolled(jump)
 
 

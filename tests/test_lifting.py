@@ -172,7 +172,7 @@ class Rare(fb.Policy):
         draw = self.random.uniform()
         if draw < 0.06:
             for arm in range(self.arms):
-                if self.random.uniform() < 0.2:
+                if self.random.uniform() < arm / 20:
                     break
             else:
                 return arm

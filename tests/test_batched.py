@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import fastbandit as fb
-from benchmarks.workloads import OwnUCB
+from benchmarks.own_code import OwnUCB
 
 from .helpers import ADS, assert_same_mean, assert_same_tables, assert_summary, assert_within
 from .pairs import PAIRS, name_of
@@ -109,7 +109,7 @@ def test_outcomes_are_kept_whenever_any_is_learned(horizon):
 
 
 LATE = [fb.Thompson(), fb.Exp3(), fb.EpsilonGreedy(), fb.ExploreThenCommit(3)]
-IGNORE_THE_HORIZON = [pair for pair in PAIRS if not isinstance(pair.policy, fb.MOSS)]
+IGNORE_THE_HORIZON = [pair for pair in PAIRS if not isinstance(pair.policy, fb.MOSS | fb.GLRKLUCB)]
 
 
 def assert_same_past(environment, policy, horizon, more):

@@ -13,7 +13,8 @@ from numba import int64, njit, types
 from numba.extending import intrinsic
 
 import fastbandit as fb
-from benchmarks.workloads import GREEDY, TESTBED, OwnLaneUCB, OwnThompson
+from benchmarks.own_code import OwnLaneUCB, OwnThompson
+from benchmarks.workloads import GREEDY, TESTBED
 from fastbandit.engine.compiling import specialised
 from fastbandit.engine.devices.cuda import driver, kernels, player
 from fastbandit.engine.jobs import Job

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fastbandit as fb
-from benchmarks.workloads import OwnLaneUCB, OwnThompson, OwnUCB
+from benchmarks.own_code import OwnLaneUCB, OwnThompson, OwnUCB
 
 from . import oracles
 from .helpers import ADS, assert_same_mean, assert_same_tables, assert_summary, assert_within

@@ -157,6 +157,18 @@ def calls_scipy(self, step):
     return int(special.betaincinv(1, 2, 0.5))
 
 
+def counts_to_a_float(self, step):
+    return len(range(step / 2))
+
+
+def draws_a_binomial(self, step):
+    return self.random.binomial(2, 0.5)
+
+
+def reverses(self, step):
+    return next(reversed(range(2)))
+
+
 @pytest.mark.parametrize(
     ("choose", "remedy"),
     [
@@ -166,6 +178,9 @@ def calls_scipy(self, step):
         (sums, r"sum\(values\)"),
         (takes_argmax, "self.random.argmax"),
         (calls_scipy, "fb.beta_quantile"),
+        (counts_to_a_float, r"int\(...\)"),
+        (draws_a_binomial, "it has uniform, integer"),
+        (reverses, "`for` loop"),
     ],
 )
 def test_a_common_mistake_gets_its_remedy_and_its_line(choose, remedy):
@@ -174,3 +189,58 @@ def test_a_common_mistake_gets_its_remedy_and_its_line(choose, remedy):
     _, place, _ = str(caught.value).splitlines()
     line = choose.__code__.co_firstlineno + (0 if choose is makes_a_list else 1)  # Numba cannot place a list
     assert place.endswith(f'test_reach.py", line {line}')
+
+
+class Unsure(Forgetful):
+    needed: float = 0.9
+
+    def choose(self, step):
+        for arm in range(self.arms):
+            if self.random.uniform(high=2) > self.needed:
+                best = arm
+        return best
+
+
+@both_ways
+def test_a_variable_that_a_run_has_not_assigned_is_an_error(debug):
+    assert arms_of(Unsure(-1), debug=debug) == [2, 2, 2, 2]
+    with pytest.raises(UnboundLocalError, match="'best'"):
+        fb.simulate(THREE, Unsure(0.2), horizon=100, runs=100, seed=1, debug=debug)
+
+
+class Restarting(Wrapper):
+    def learn(self, arm, reward):
+        self.inner.learn(arm=arm, reward=reward)
+        if arm == 2:
+            self.inner.reset()
+
+
+@both_ways
+@pytest.mark.parametrize("inner", [fb.UCB(), fb.UCBV()], ids=repr)
+def test_a_policy_can_be_reset(inner, debug):
+    """It then pulls unpulled arms first, in a fresh order, and reaches the last in two steps on average."""
+    result = fb.simulate(THREE, Restarting(inner), horizon=300, runs=40, seed=1, debug=debug)
+    np.testing.assert_allclose(result.arms().share, [0.25, 0.25, 0.5], atol=0.02)
+
+
+@pytest.mark.parametrize("inner", [fb.Exp3(), fb.Gradient(), fb.TsallisINF()], ids=repr)
+def test_a_policy_that_weighs_by_chances_learns_only_of_its_own_choice(inner):
+    assert fb.simulate(THREE, Wrapper(inner), horizon=200, seed=1).summary().optimal.item() > 0.5
+    with pytest.raises(ValueError, match="own choose"):
+        fb.simulate(THREE, Wrapper(inner, share=0.1), horizon=200, seed=1)
+
+
+def test_the_librarys_plain_policies_get_only_arms_from_users():
+    class Careless(Wrapper):
+        def learn(self, arm, reward):
+            if arm + self.share < self.arms - 1:
+                self.inner.learn(arm + 1, reward)
+
+    assert fb.simulate(THREE, Careless(fb.UCBV()), horizon=9).horizon == 9
+    with pytest.raises(ValueError, match=r"UCBV.learn\(\) needs an arm"):
+        fb.simulate(THREE, Careless(fb.UCBV(), share=-1), horizon=9)
+
+
+def test_a_step_that_only_returns_is_refused():
+    with pytest.raises(TypeError, match="changes nothing"):
+        fb.evolve(lambda state, random: state.x + 1, {"x": 0}, horizon=2)

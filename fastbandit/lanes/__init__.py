@@ -9,7 +9,7 @@ from . import operators
 from .compiler.addresses import address_of, regrouped, rows_at
 from .compiler.arithmetic import any_lane, fma, least_of_lanes, polynomial, sum_of_lanes, where
 from .compiler.helpers import inline, outline
-from .compiler.memory import align_stack, attach, begin, detach
+from .compiler.memory import align_stack, attach, begin, begin_again, detach
 from .compiler.methods import answer, blame, refuse
 from .compiler.recording import write_curves, write_totals
 from .compiler.rows import add_at

@@ -14,10 +14,10 @@ from .tsallis import TsallisINF
 class Memo(Part, lanes=True):
     """What is kept with a pending outcome besides its arm and reward. For most policies, nothing."""
 
-    def keep(self, policy: Policy, place: int) -> None:
+    def keep(self, policy: Policy, place: int, arm: Lanes) -> None:
         pass
 
-    def restore(self, policy: Policy, place: int) -> None:
+    def restore(self, policy: Policy, place: int, arm: Lanes) -> None:
         pass
 
 
@@ -28,11 +28,13 @@ class ChanceMemo(Memo, lanes=True):
 
     chances = Array(float, "room")
 
-    def keep(self, policy: Policy, place: int) -> None:
+    def keep(self, policy: Policy, place: int, arm: Lanes) -> None:
+        policy._check_was_chosen(arm)  # type: ignore[attr-defined]
         self.chances[place] = policy.chance  # type: ignore[attr-defined]
 
-    def restore(self, policy: Policy, place: int) -> None:
+    def restore(self, policy: Policy, place: int, arm: Lanes) -> None:
         policy.chance = self.chances[place]  # type: ignore[attr-defined]
+        policy._choice = arm  # type: ignore[attr-defined]
 
 
 class Batched(Policy, lanes=True):
@@ -104,15 +106,16 @@ class Batched(Policy, lanes=True):
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         self.arms_pulled[self.newest] = arm
         self.rewards[self.newest] = reward
-        self.memo.keep(self.policy, self.newest)
+        self.memo.keep(self.policy, self.newest, arm)
         self.newest = self._after(self.newest)
         self.pending += 1
         self.waited += 1
         if self.waited == self.size:
             self.waited = 0
             while self.pending > self.delay:
-                self.memo.restore(self.policy, self.oldest)
-                self.policy.learn(cast(self.arms_pulled[self.oldest], int32), self.rewards[self.oldest])
+                pulled = cast(self.arms_pulled[self.oldest], int32)
+                self.memo.restore(self.policy, self.oldest, pulled)
+                self.policy.learn(pulled, self.rewards[self.oldest])
                 self.oldest = self._after(self.oldest)
                 self.pending -= 1
 

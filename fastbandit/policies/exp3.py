@@ -3,12 +3,12 @@
 from .. import checks
 from ..lanes import Lanes, any_lane, exp, fma, where
 from ..parts import PerArm, PerRun, Supplied
-from .policy import Policy
+from .policy import RandomisedPolicy
 
 HEADROOM = 300.0  # how far a weight's logarithm may rise before all are scaled back
 
 
-class Exp3(Policy, lanes=True):
+class Exp3(RandomisedPolicy, lanes=True):
     """Pull with p = (1 − γ)w/Σw + γ/K, then multiply that arm's w by exp(γR/(Kp)).
 
     From Auer, Cesa-Bianchi, Freund and Schapire (2002). Weights are kept as logarithms too, so that an arm
@@ -41,9 +41,11 @@ class Exp3(Policy, lanes=True):
             total += self.weights[arm]
         choice = self.random.weighted(self.weights, total, self.gamma)
         self.chance = fma(1.0 - self.gamma, self.weights[choice] / total, self.gamma / self.arms)
+        self._choice = choice
         return choice
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
+        self._check_was_chosen(arm)
         logarithm = self.logarithms[arm] + self.gamma / self.arms * reward / self.chance
         self.logarithms[arm] = logarithm
         self.weights[arm] = exp(logarithm)

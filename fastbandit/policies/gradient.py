@@ -3,10 +3,10 @@
 from .. import checks
 from ..lanes import Lanes, Scratch, add_at, exp, fma, largest
 from ..parts import PerArm, PerBlock, PerRun, Supplied
-from .policy import Policy
+from .policy import RandomisedPolicy
 
 
-class Gradient(Policy, lanes=True):
+class Gradient(RandomisedPolicy, lanes=True):
     """Pull by the softmax π of preferences H, then H ← H + α(R − baseline)(pulled − π).
 
     From Sutton and Barto (2018, §2.8).
@@ -44,9 +44,11 @@ class Gradient(Policy, lanes=True):
             self.weights[arm] = weight
             total += weight
         self.total_weight = total
-        return self.random.weighted(self.weights, self.total_weight)
+        self._choice = self.random.weighted(self.weights, self.total_weight)
+        return self._choice
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
+        self._check_was_chosen(arm)
         push = self.alpha * reward
         if self.baseline:
             baseline = self.total_reward / self.learned if self.learned else reward

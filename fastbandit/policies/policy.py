@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from numba import boolean, int32, int64
 
-from ..lanes import Lanes, answer, any_lane, blame, cast, inline, refuse
-from ..parts import Part
+from ..lanes import Lanes, answer, any_lane, begin_again, blame, cast, inline, refuse
+from ..parts import Part, PerRun
 from ..random import Stream
 from ..random.checked import CheckedStream
 
@@ -35,7 +35,7 @@ class Policy(Part, lanes=True):
     reward_range: ClassVar[tuple[float, float]] = (-inf, inf)
 
     _needs: ClassVar[dict[str, str]] = {
-        "_before_learn": "learn() needs an arm from 0 to self.arms - 1, and a reward within the reward_range"
+        "_refuses_learn": "learn() needs an arm from 0 to self.arms - 1, and a reward within the reward_range"
     }
 
     if TYPE_CHECKING:
@@ -54,12 +54,28 @@ class Policy(Part, lanes=True):
         """Take in what an arm paid."""
         raise NotImplementedError
 
-    def _before_learn(self, arm: Lanes, reward: Lanes) -> None:
-        """Is called where a user's code calls the library's `learn`, which checks nothing."""
+    def reset(self) -> None:
+        """Forget everything: state takes its first values, and `start` is called again."""
+        begin_again(self)
+
+    def _refuses_learn(self, arm: Lanes, reward: Lanes) -> Lanes:
+        """Is asked where a user's code calls the library's `learn`, which checks nothing."""
         is_an_arm = cast((arm >= 0) & (arm < self.arms), boolean)
         in_range = (reward >= self.reward_range[0]) & (reward <= self.reward_range[1])
-        if any_lane(~(is_an_arm & in_range)):
-            refuse("learn() of no outcome")
+        return ~(is_an_arm & in_range)
+
+
+class RandomisedPolicy(Policy, lanes=True):
+    """Its `learn` depends on the chances with which `choose` drew the arm, so it can learn of no other."""
+
+    _choice = PerRun(int32, -1)
+
+    def _check_was_chosen(self, arm: Lanes) -> None:
+        if any_lane(arm != self._choice):
+            refuse(
+                "Exp3, Gradient and TsallisINF can learn only of the arm that their own choose() has just"
+                " returned, since they use its chance"
+            )
 
 
 @inline

@@ -3,13 +3,13 @@
 from math import sqrt
 
 from ..parts import PerArm, PerRun
-from .policy import Policy
+from .policy import RandomisedPolicy
 
 MOST_ROUNDS = 50  # two or three are usual
 CONVERGED = 1e-9  # in the sum of the chances
 
 
-class TsallisINF(Policy):
+class TsallisINF(RandomisedPolicy):
     """Pull with p = t/(L − x)², where x < min L makes those sum to 1. That arm's L gains (1 − reward)/p.
 
     From Zimmert and Seldin (2021), with their importance-weighted losses. It needs no tuning, whether
@@ -48,7 +48,9 @@ class TsallisINF(Policy):
         self.level = level
         choice = self.random.weighted(self.chances)
         self.chance = self.chances[choice] / total
+        self._choice = choice
         return choice
 
     def learn(self, arm: int, reward: float) -> None:
+        self._check_was_chosen(arm)
         self.losses[arm] += (1 - reward) / self.chance

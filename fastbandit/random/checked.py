@@ -30,6 +30,11 @@ class CheckedStream(Stream, lanes=True):
         " `total` if it is given",
     }
 
+    _offers: ClassVar[tuple[str, ...]] = (  # what a user who asks for another draw is told
+        *("uniform", "integer", "bernoulli", "normal", "exponential", "poisson", "gamma", "beta"),
+        *("argmax", "weighted"),
+    )
+
     has_spare_normal = PerRun(int32)
     idle = PerRun(int32)  # whether the lane is sitting this draw out, so that its arguments mean nothing
 

@@ -1,14 +1,20 @@
 """A process whose step is a user's function."""
 
+import dis
 import inspect
 import keyword
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from types import FunctionType
+
+from numba.extending import is_jitted
 
 from ... import checks
 from ...engine import Process
+from ...lanes.compiler.functions import is_plain
 from ...parts import Curve, Part, PerRun, Prepared, PreparedArray, Setting, Supplied, Total
 from ...parts.members import State
+from ...parts.users import describe, outside_values, place_of
 from ...random import Stream
 
 Step = Callable[[State, Stream], None]
@@ -42,12 +48,20 @@ def _state_class(
     members = {
         "__module__": function.__module__,
         "_update": function,
+        "_offers": (*variables, *numbers, *sequences, "step"),
         "_outputs": (*map(Curve, variables), *map(Total, variables)),
         **dict.fromkeys(variables, PerRun(float)),
         **dict.fromkeys(numbers, Prepared(float)),
         **dict.fromkeys(sequences, PreparedArray(float)),
     }
     return type("state", (UsersState,), members)
+
+
+def _can_assign(function: FunctionType) -> bool:
+    """Whether it sets an attribute, or has a helper that might."""
+    assigns = any(step.opname == "STORE_ATTR" for step in dis.get_instructions(function))
+    helpers = [value for value in outside_values(function).values() if is_plain(value) or is_jitted(value)]
+    return assigns or bool(helpers)
 
 
 class Custom(Process, lanes=True):
@@ -60,6 +74,9 @@ class Custom(Process, lanes=True):
     def _validate(self) -> Supplied:
         if not inspect.isfunction(self.function):
             raise TypeError(f"step must be a function of (state, random), not {checks.brief(self.function)}")
+        if not _can_assign(self.function):
+            problem = "the step changes nothing: assign to the state, as in `state.x += 1`"
+            raise TypeError(describe(problem, *place_of(self.function)))
         for argument, given in ("variables", self.variables), ("parameters", self.constants):
             if not isinstance(given, Mapping):
                 raise TypeError(f"{argument} must be a dict from name to number, not {checks.brief(given)}")
@@ -70,7 +87,11 @@ class Custom(Process, lanes=True):
         for name in names:
             if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
                 raise ValueError(f"{checks.brief(name)} cannot be written as state.name")
-            if name in (*TAKEN, "_values", *columns) or hasattr(UsersState, name) or names.count(name) > 1:
+            if (
+                name in (*TAKEN, "_values", "_offers", *columns)
+                or hasattr(UsersState, name)
+                or names.count(name) > 1
+            ):
                 raise ValueError(f"the name {name!r} is taken: choose another")
         return {
             "variables": {name: checks.number(name, value) for name, value in self.variables.items()},

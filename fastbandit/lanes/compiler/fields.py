@@ -13,8 +13,9 @@ from ...parts import Structure, Variable
 from ...parts.members import ARMS
 from ...parts.structure import Choice, Constant
 from .layout import VIEW_WORDS, WORD, Field, ViewType, make_view, view_type
+from .lookup import find_method
 from .matrices import MatrixType
-from .methods import MethodType, find_method
+from .methods import MethodType
 from .rows import RowsType, cell, load, make_rows, row, store
 from .vector import ADDRESS, INT64, Builder, Context, LanesType, NumbaType, Value, is_float
 
@@ -48,11 +49,21 @@ class _Members(AttributeTemplate):
             return _visible_type(view, name)
         if find_method(view.owner, name):
             return MethodType(view, name)
-        raise TypingError(
-            f"{view.owner.__name__} has no {name!r} that compiled code can use. It sees methods; variables"
-            " declared with PerRun, PerArm or Array; and parameters that are numbers, arrays, text, None or"
-            " policies"
+        raise TypingError(no_member(view, name))
+
+
+def no_member(view: ViewType, name: str) -> str:
+    owner = view.owner
+    problem = f"{owner.__name__} has no {name!r} that compiled code can use"
+    if hasattr(owner, name):
+        return (
+            f"{problem}. That sees ordinary methods, but no property or static method; state; and parameters"
+            " that are numbers, arrays, text, None or one policy"
         )
+    if offered := getattr(owner, "_offers", None):
+        return f"{problem}: it has {', '.join(offered)}"
+    names = ", ".join(name for name in view.layout.fields if not name.startswith("_"))
+    return f"{problem}: it has {names}. State is declared in the class, with PerRun, PerArm or Array"
 
 
 def constant(builder: Builder, value: Value, field: Field, dtype: NumbaType, is_array: bool) -> Value:

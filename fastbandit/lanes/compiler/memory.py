@@ -13,13 +13,18 @@ from ...parts import Variable
 from ...parts.members import ARMS
 from .fields import constant, member, stored_as, variable
 from .layout import WORD, Field, ViewType, make_view
-from .methods import find_method, method_call
+from .lookup import find_method
+from .methods import method_call
 from .rows import load, row, store
 from .vector import ADDRESS, INT64, Builder, Context, NumbaType, Value
 
 
-def _variables(builder: Builder, view: ViewType, *values: Value) -> Iterator[tuple[Field, list[Value]]]:
+def _variables(
+    builder: Builder, view: ViewType, *values: Value, streams: bool = True
+) -> Iterator[tuple[Field, list[Value]]]:
     """Every variable within a part that has a first value, with `values` narrowed to the part that has it."""
+    if not streams and find_method(view.owner, "_seed"):
+        return
     for field in view.layout.fields.values():
         if isinstance(field.member, Variable) and field.member.initial is not None:
             yield field, list(values)
@@ -27,7 +32,7 @@ def _variables(builder: Builder, view: ViewType, *values: Value) -> Iterator[tup
             with _each_copy(
                 builder, field.type, *(member(builder, value, field) for value in values)
             ) as parts:
-                yield from _variables(builder, field.type, *parts)
+                yield from _variables(builder, field.type, *parts, streams=streams)
 
 
 @contextmanager
@@ -171,3 +176,15 @@ def begin(
         _call_all(context, builder, view, process, "start")
 
     return types.none(kind, constants, state, int64, int64), emit
+
+
+@intrinsic
+def begin_again(_: Context, view: NumbaType) -> Any:
+    """Give a part's variables their first values, and call `start`. Its streams go on."""
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> None:
+        for field, [part] in _variables(builder, view, *arguments, streams=False):
+            _set_first_values(context, builder, field, part)
+        _call_all(context, builder, view, arguments[0], "start")
+
+    return types.none(view), emit

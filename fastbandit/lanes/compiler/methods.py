@@ -22,28 +22,12 @@ from . import lifting
 from .functions import compile_plain
 from .helpers import inline, outline
 from .layout import ViewType, view_type
+from .lookup import find_method, is_on_lanes
 from .matrices import MatrixType
 from .narrowing import Typed, all_lanes, convert, for_each_lane
 from .plain_code import lowering_of
-from .rewriting import INHERITED
 from .rows import RowsType
-from .vector import PLAIN, Builder, Context, LanesType, NumbaType, Value, is_float, is_number
-
-
-def find_method(owner: type, name: str) -> tuple[FunctionType, type] | None:
-    """The function, and the class that defines it."""
-    bases = owner.__mro__
-    if name.startswith(INHERITED):
-        _, first, name = name.split(":")
-        bases = bases[int(first) :]
-    for base in bases:
-        if name in vars(base):
-            return (vars(base)[name], base) if inspect.isfunction(vars(base)[name]) else None
-    return None
-
-
-def is_on_lanes(base: type) -> bool:
-    return vars(base).get("_on_lanes", False)
+from .vector import PLAIN, Builder, Context, LanesType, NumbaType, Value, any_set, is_float, is_number
 
 
 @cache
@@ -92,6 +76,10 @@ class Call:
         given = (view, *kinds, *(default.kind for default in self.defaults))
         self.inner = tuple(map(self._inner_type, given))
         self.returned = self._compile(base)
+        if self.is_for_one_run and isinstance(self.returned, RowsType | MatrixType):
+            raise UserCodeError(
+                describe(f"{self.name}() cannot return an array here", *place_of(self.function))
+            )
         self.result = self.returned
         if self.plain != view.plain or self.is_for_one_run:
             self.result = retype(self.returned, view.plain, view.runs)
@@ -130,7 +118,7 @@ class Call:
         self.lowering: Any = lowering_of(self.compiled)
         returned = types.unliteral(self.compiled.signature.return_type)
         if isinstance(returned, types.Optional):
-            problem = f"{self.name}() can reach its end without returning a value"
+            problem = f"{self.name}() can return None, or end without returning a value: use -1 for no arm"
             raise UserCodeError(describe(problem, *place_of(self.function)))
         return returned
 
@@ -149,7 +137,7 @@ class Call:
         elif self.is_for_one_run:
             return for_each_lane(context, builder, all_lanes(self.view.runs), arguments, once, self.result)
         else:
-            self._check_arguments(context, builder, values)
+            self.check_arguments(context, builder, values)
             returned = once([convert(context, builder, *argument) for argument in arguments])
         return convert(context, builder, returned, self.result)
 
@@ -157,10 +145,21 @@ class Call:
         """Whether this is a user's call of one of the library's methods."""
         return bool(getattr(builder, "place", None)) and not is_users(self.function)
 
-    def _check_arguments(self, context: Context, builder: Builder, values: list[Value]) -> None:
-        check = f"_before_{self.name}"
-        if self._is_from_users_code(builder) and find_method(self.view.owner, check):
-            self.beside(check, *self.kinds).emit(context, builder, values)
+    def check_arguments(
+        self, context: Context, builder: Builder, values: list[Value], mask: Value = None
+    ) -> None:
+        """The library's methods check nothing. So a user's call first asks the part what it must refuse."""
+        check = f"_refuses_{self.name}"
+        if not self._is_from_users_code(builder) or not find_method(self.view.owner, check):
+            return
+        call = self.beside(check, *self.kinds)
+        refused = Typed(call.emit(context, builder, values), call.result)
+        lanes = convert(context, builder, refused, LanesType(boolean, self.view.runs))
+        with cgutils.if_unlikely(
+            builder, any_set(builder, lanes if mask is None else builder.and_(lanes, mask))
+        ):
+            needs = self.view.owner._needs[check]  # type: ignore[attr-defined]
+            context.call_conv.return_user_exc(builder, ValueError, (f"{self.view.owner.__name__}.{needs}",))
 
     def _once(self, context: Context, builder: Builder, values: list[Value]) -> Typed:
         context.add_linking_libs([self.compiled.library])

@@ -8,7 +8,7 @@ from ...parts.users import outside_values, package_of
 
 IN_A_LOOP = "take one arm at a time, in `for arm in range(self.arms):`"
 DECLARE = (
-    "compiled code cannot make lists, arrays or text: declare the array in the class, as in"
+    "compiled code cannot make lists, arrays or text. Declare an array in the class, as in"
     " `scores = fb.PerArm(float)` or with fb.Array, and fill it in a loop"
 )
 NO_SCIPY = (
@@ -21,6 +21,18 @@ STATE = r"(?:Rows|Matrix)\("
 # The first pattern that is found in the report gives the message, in which {1} is what it captured.
 REMEDIES = {
     r"Untyped global name 'breakpoint'": "breakpoint() works only in the interpreter: pass debug=True",
+    r"cannot be determined, operation: (?:unknown|.*compare_op)|Type of variable '\$\d+compare_op": (
+        "cannot work out a type here. If this uses `:=` in a `while`, assign before the loop and at its end"
+    ),
+    r"OptionalType": "a variable that may be None cannot be used as a number: start it at -1, or at math.inf",
+    r"yield in a closure|Cannot capture|Untyped global name '(?:all|any|reversed|sorted)'": (
+        "compiled code has no generators, lambdas, all(), any(), reversed() or sorted(): write a `for` loop"
+    ),
+    r"reflected list|Numba type of <class '(?:dict|list)'>": (
+        "compiled code cannot read a global list or dict: make it a tuple, or a parameter"
+    ),
+    r"Cannot unify \w+_[0-9a-f]{16} and": "a variable holds one policy: call each in its own branch",
+    r">>> clip\(": "cannot compile np.clip() of a number: write min(max(x, low), high)",
     r"(?s)(?:function (?:truth|not_)>|class 'bool'>).*Lanes": (
         "`if`, `while`, `and`, `or` and `not` cannot test lanes: use where(), any_lane(), &, | and ~"
     ),

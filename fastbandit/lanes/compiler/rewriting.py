@@ -1,21 +1,19 @@
-"""What is settled before any types are: `super()`, and tests of parameters that are text or None."""
+"""What is settled before any types are: `super()`, named arguments, and tests of text or None."""
 
+import inspect
 import operator
 from typing import Any
 
 from numba.core import analysis, byteflow, interpreter, ir, ir_utils
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.errors import TypingError
 
 from ...parts.structure import Choice
 from .layout import ViewType
+from .lookup import find_method, inherited
 
-INHERITED = "super:"  # the attribute "super:2:learn" is `learn`, as found from the third class of the MRO on
 TESTS = (operator.eq, operator.ne, operator.is_, operator.is_not, operator.contains)
 UNKNOWN = object()
-
-
-def inherited(owner: type, after: type, name: str) -> str:
-    return f"{INHERITED}{owner.__mro__.index(after) + 1}:{name}"
 
 
 def defining_class(function: Any) -> type:
@@ -35,6 +33,7 @@ class ResolveMembers(FunctionPass):
     def run_pass(self, state: Any) -> bool:
         rewriter = _Rewriter(state.func_ir, state.args)
         rewriter.resolve_super()
+        rewriter.place_named_arguments()
         while rewriter.settle_tests():
             for label in analysis.compute_cfg_from_blocks(state.func_ir.blocks).dead_nodes():
                 del state.func_ir.blocks[label]
@@ -72,6 +71,16 @@ class _Rewriter:
             if any(assignment.value is value for value in unused):
                 assignment.value = ir.Const(None, assignment.loc)
         self.code._definitions = ir_utils.build_definitions(self.code.blocks)
+
+    def place_named_arguments(self) -> None:
+        """Methods are compiled for arguments by position."""
+        for block in self.code.blocks.values():
+            for assignment in list(block.find_insts(ir.Assign)):
+                call = assignment.value
+                lookup = self.definition(call.func) if _is(call, "call") and call.kws else None
+                view = self.view(lookup.value) if _is(lookup, "getattr") else None  # type: ignore[union-attr]
+                if method := view and find_method(view.owner, lookup.attr):  # type: ignore[union-attr]
+                    _place_arguments(block, assignment, inspect.signature(method.function))
 
     def is_super_call(self, value: Any) -> bool:
         return self.is_call_of(value, super)
@@ -132,6 +141,21 @@ class _Rewriter:
         if self.field(value) is not None:
             kind = self.view(value.value).layout.fields[value.attr].type  # type: ignore[union-attr]
         return kind if isinstance(kind, ViewType) else None
+
+
+def _place_arguments(block: Any, assignment: Any, signature: inspect.Signature) -> None:
+    call = assignment.value
+    try:
+        arguments = signature.bind("self", *call.args, **dict(call.kws))
+    except TypeError as error:
+        raise TypingError(str(error), loc=call.loc) from None
+    arguments.apply_defaults()
+    call.args = list(arguments.args[1:])
+    call.kws = ()
+    for place, argument in enumerate(call.args):
+        if not isinstance(argument, ir.Var):
+            call.args[place] = block.scope.redefine("$default", call.loc)
+            block.prepend(ir.Assign(ir.Const(argument, call.loc), call.args[place], call.loc))
 
 
 def _is(value: Any, operation: str) -> bool:

@@ -190,7 +190,7 @@ def check_assignable(target: NumbaType, value: NumbaType) -> None:
     if not is_number(value):
         raise TypingError(f"a variable holds a number, not {value}")
     if is_float(value) and not is_float(target):
-        raise TypingError("this would cut a float to a whole number: declare the variable as float")
+        raise TypingError("this would cut a float to a whole number: declare it as float, or write int(...)")
 
 
 def check_changeable(rows: RowsType, value: NumbaType) -> None:

@@ -18,8 +18,10 @@ from ...parts.users import describe, place_of
 from . import interpreter, python_numbers
 from .mistakes import cause_of
 from .plain_code import PlainCompiler, PlainLower
+from .rewriting import ResolveMembers
 from .rows import check_assignable
-from .vector import INT64, Builder, Value
+from .unassigned import GuardUnassigned
+from .vector import INT64, Builder, Value, is_float
 
 USUAL_ROUNDS = 20  # of a `for` loop. Left to guess, LLVM vectorises one only for over 32 arms
 
@@ -90,7 +92,9 @@ class _LocatingLower(PlainLower):
         # Numba would compile these, and draw from a generator that the study's seed does not reach.
         function = self.callee(call)
         if isinstance(getattr(function, "__self__", None), random.Random | np.random.RandomState):
-            raise TypingError("this draw would ignore the seed: draw from self.random, the run's own stream")
+            raise TypingError("this draw would ignore the seed: draw from `random`, the run's own stream")
+        if function is range and any(is_float(self.typeof(argument.name)) for argument in call.args):
+            raise TypingError("range() takes whole numbers, and this is a float: write int(...) around it")
         if function is print:
             raise TypingError("print takes only values here, and no keywords")
         value = super().lower_call(result, call)
@@ -118,6 +122,12 @@ class _LocatingLowering(typed_passes.NativeLowering):
 
 class UsersCompiler(PlainCompiler):
     lowering = _LocatingLowering
+
+    def define_pipelines(self) -> list[Any]:
+        [pipeline] = super().define_pipelines()
+        pipeline.add_pass_after(GuardUnassigned, ResolveMembers)
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, function: FunctionType) -> Any:
         try:

@@ -1,6 +1,7 @@
 """The calls in each direction: from a kernel to a user's method, and from that to the library's."""
 
 import ctypes
+import inspect
 import math
 import numbers
 from collections.abc import Callable
@@ -15,13 +16,13 @@ from numba.extending import intrinsic
 from ....parts import is_users
 from ....parts.structure import Choice
 from ....parts.users import describe, place_of
-from ..fields import member, variable
+from ..fields import member, no_member, variable
 from ..helpers import KERNEL_OPTIONS
 from ..interpreter import call_python, pass_on_error, remembered
 from ..layout import ViewType, view_type
-from ..methods import Call, find_method, is_on_lanes, method_call
+from ..lookup import find_method, inherited, is_on_lanes
+from ..methods import Call, method_call
 from ..narrowing import Typed, convert
-from ..rewriting import inherited
 from ..rows import RowsType, make_rows
 from ..vector import INT64, Builder, Context, NumbaType, Value
 from . import words
@@ -83,11 +84,11 @@ class Run:
             return self._members[name][0] if name in self._variables else self._members[name]
         found = find_method(self._view.owner, name)
         if found is None:
-            raise AttributeError(f"{self._view.owner.__name__} has no {name!r} that compiled code can use")
+            raise AttributeError(no_member(self._view, name))
         function, base = found
         if is_users(function) and not is_on_lanes(base):
             return lambda *arguments, **named: interpreted(function)(self, *arguments, **named)
-        return lambda *arguments: self._call_compiled(name, arguments)
+        return lambda *arguments, **named: self._call_compiled(name, _by_position(function, arguments, named))
 
     def __setattr__(self, name: str, value: float) -> None:
         if name not in self._variables:
@@ -116,6 +117,14 @@ class Run:
         given = [words.words_of(argument) for argument in arguments]
         caller = _method_caller(self._view, name, tuple(kind for kind, _ in given))
         return caller(self._words + tuple(word for _, own in given for word in own))
+
+
+def _by_position(function: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+    if not named:
+        return arguments
+    bound = inspect.signature(function).bind("self", *arguments, **named)
+    bound.apply_defaults()
+    return bound.args[1:]
 
 
 def _part_at(view: ViewType, own: words.Words) -> Run:

@@ -27,7 +27,9 @@ class State(np.ndarray):
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self.dtype.kind != "f" and isinstance(value, float):
-            raise TypeError("this would cut a float to a whole number: declare the variable as float")
+            raise TypeError(
+                "this would cut a float to a whole number: declare it as float, or write int(...)"
+            )
         super().__setitem__(_checked(index), value)
 
     def __iter__(self) -> Iterator[Any]:

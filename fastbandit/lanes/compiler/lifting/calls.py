@@ -68,10 +68,13 @@ def _method(site: Site, expression: Any, plan_for: Planner) -> Move:
         if for_one_run.lowering is None:
             raise CannotLift("is compiled for one run")
         arguments = [expression.func, *expression.args, *for_one_run.defaults]
-        return _lifted(site, for_one_run.lowering, arguments, plan_for)
+        move = _lifted(site, for_one_run.lowering, arguments, plan_for)
+        return (
+            _checked(site, expression, move) if site.code.checks and not for_one_run.lowering.checks else move
+        )
     can_leave_out = hasattr(method.this.owner, "_leave_out")
     if site.masked and not can_leave_out:
-        raise CannotLift("is written for lanes, and is called in only some runs")
+        raise CannotLift("needs all the runs, and only some of them call it")
     kinds = tuple(types.unliteral(site.kind(argument)) for argument in expression.args)
     try:
         on_lanes = method.call(kinds)
@@ -87,6 +90,18 @@ def _method(site: Site, expression: Any, plan_for: Planner) -> Move:
         return _draw(writer, on_lanes, part, arguments)
 
     return Move(shaped(site.result, on_lanes.result), write)
+
+
+def _checked(site: Site, expression: Any, move: Move) -> Move:
+    """A user's call of one of the library's plain methods."""
+    call = site.kind(expression.func).call(tuple(map(site.kind, expression.args)))
+
+    def write(writer: Writer) -> Typed:
+        values = [writer.read(variable).value for variable in (expression.func, *expression.args)]
+        call.check_arguments(writer.context, writer.builder, values, writer.mask)
+        return move.write(writer)
+
+    return move._replace(write=write)
 
 
 def _draw(writer: Writer, draw: Any, stream: Any, arguments: list[Typed]) -> Typed:

@@ -92,3 +92,45 @@ def trials(rng, means, looks, runs):
                         best, top = k, draw
                 chances[best] += 1 / 5000
     return sizes
+
+
+@njit(fastmath=True)
+def linear(rng, arms, features, thompson, horizon, runs):
+    """Each run's regret on Linear.random(arms, features): LinearThompson() if `thompson`, else LinUCB()."""
+    regret = np.zeros(runs)
+    x, u, chosen = np.empty(features), np.empty(features), np.empty(features)
+    for run in range(runs):
+        truth = rng.standard_normal((arms, features)) / np.sqrt(features)
+        weights, inverse = np.zeros((arms, features)), np.zeros((arms, features, features))
+        for k in range(arms):
+            for i in range(features):
+                inverse[k, i, i] = 1.0
+        for _ in range(horizon):
+            for i in range(features):
+                x[i] = rng.standard_normal()
+            top = best = -1e300
+            arm, paid, guessed, spread = 0, 0.0, 0.0, 0.0
+            for k in range(arms):
+                mean = guess = form = 0.0
+                for i in range(features):
+                    total = 0.0
+                    for j in range(features):
+                        total += inverse[k, i, j] * x[j]
+                    u[i] = total
+                    form += total * x[i]
+                    mean += truth[k, i] * x[i]
+                    guess += weights[k, i] * x[i]
+                index = guess + np.sqrt(form) * (rng.standard_normal() if thompson else 1.0)
+                best = max(best, mean)
+                if index > top:  # only unpulled arms tie, and they are exchangeable, so the first will do
+                    top, arm, paid, guessed, spread = index, k, mean, guess, form
+                    for i in range(features):
+                        chosen[i] = u[i]
+            regret[run] += best - paid
+            error = paid + rng.standard_normal() - guessed
+            for i in range(features):
+                gain = chosen[i] / (1.0 + spread)
+                weights[arm, i] += gain * error
+                for j in range(features):
+                    inverse[arm, i, j] -= gain * chosen[j]
+    return regret

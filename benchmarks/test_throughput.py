@@ -2,13 +2,14 @@
 
 import pytest
 
+from .contexts import CONTEXTS
 from .features import FEATURES, LEAPING
 from .own_code import OWN_CODE
 from .plumbing import PLUMBING
 from .shapes import SHAPES
 from .workloads import HEADLINES, POLICIES
 
-WORKLOADS = HEADLINES + POLICIES + OWN_CODE + SHAPES + LEAPING + FEATURES + PLUMBING
+WORKLOADS = HEADLINES + POLICIES + OWN_CODE + CONTEXTS + SHAPES + LEAPING + FEATURES + PLUMBING
 CASES = [(workload, name) for workload in WORKLOADS for name in workload.contenders]
 
 

@@ -18,7 +18,9 @@ TESTBED = fb.Gaussian.random(10)
 
 
 def test_every_policy_has_a_pair():
-    assert {type(pair.policy) for pair in PAIRS} == set(POLICIES.values())
+    """Those that see contexts have theirs in test_contexts.py."""
+    blind = {cls for cls in POLICIES.values() if not issubclass(cls, fb.ContextualPolicy)}
+    assert {type(pair.policy) for pair in PAIRS} == blind
     assert all(getattr(fb, cls.__name__) is cls and ">>>" in cls.__doc__ for cls in POLICIES.values())
 
 

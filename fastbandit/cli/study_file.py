@@ -11,6 +11,7 @@ from ..data.files import text_of
 from ..environments import Environment
 from ..parts import Part
 from ..studies import Environments
+from ..terminal.contexts import CONTEXTUAL_FAMILIES, contextual_environment
 from ..terminal.entries import as_table
 from ..terminal.parsing import FAMILIES, READERS, Keys, Typed, call, look_up
 from ..terminal.verbs import Verb
@@ -39,7 +40,8 @@ def _study(keys: Keys, folder: Path, verbs: Sequence[Verb]) -> StudyFile:
     lists = [verb.key] if listed else [other.key for other in verbs]
     checks.known("key", keys, [*SHARED_SETTINGS, *verb.settings, "environment", "environments", *lists])
     environment = _take_environments(keys, folder)
-    parts = _parts(verb, keys.pop(verb.key, list(verb.default_entries)))
+    defaults = verb.default_entries(environment) if verb.default_entries else ()
+    parts = _parts(verb, keys.pop(verb.key, list(defaults)))
     if "checkpoint" in keys:
         keys["checkpoint"] = folder / Path(keys["checkpoint"]).expanduser()
     return StudyFile(verb, environment, parts, keys)
@@ -70,7 +72,9 @@ def _environment(keys: Keys, folder: Path) -> Environment:
             _, *own = inspect.signature(reader).parameters
             checks.known("key", keys, [name, *own])
             return reader(folder / Path(keys.pop(name)).expanduser(), **keys)
-    family = look_up("family", keys.pop("family", "bernoulli"), FAMILIES)
+    family = look_up("family", keys.pop("family", "bernoulli"), FAMILIES | CONTEXTUAL_FAMILIES)
+    if family in CONTEXTUAL_FAMILIES.values():
+        return contextual_environment(family, keys, folder)
     _, *own = inspect.signature(family).parameters
     if "random" in keys:
         return call(family.random, keys.pop("random"), **keys)

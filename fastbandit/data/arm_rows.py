@@ -75,9 +75,9 @@ def read_arm_rows(
     rows = slice(None) if kept.all() else kept
     arms = arms if kept.all() else arms.only(kept)
     if sheet.is_text:
-        _refuse_near_twins(arms, sheet.body.index[rows])
+        refuse_near_twins(arms, sheet.body.index[rows])
     numbers = [np.nan_to_num(column[rows]) if empty == "zero" else column[rows] for column in numbers]
-    return ArmRows(sheet, rows, _numbered(arms) if sheet.is_text else arms, numbers, places)
+    return ArmRows(sheet, rows, numbered(arms) if sheet.is_text else arms, numbers, places)
 
 
 def _has_header(arm: Hashable, numeric: list[Hashable], layout: TextLayout) -> bool:
@@ -122,7 +122,7 @@ def labels_in(sheet: Sheet, place: int) -> Labels:
     return Labels(merged, [label for _, label in found.values()])
 
 
-def _refuse_near_twins(arms: Labels, lines: pd.Index) -> None:
+def refuse_near_twins(arms: Labels, lines: pd.Index) -> None:
     """`Control` and `control` may be one arm typed in two ways, or a test of capitals."""
     first: dict[str, Hashable] = {}
     for code, name in enumerate(arms.names):
@@ -133,7 +133,7 @@ def _refuse_near_twins(arms: Labels, lines: pd.Index) -> None:
             raise Fault(f"{problem}: {remedy}", lines[int((arms.codes == code).argmax())])
 
 
-def _numbered(arms: Labels) -> Labels:
+def numbered(arms: Labels) -> Labels:
     """Names that are all whole numbers become integers."""
     texts = list(map(str, arms.names))
     if all(map(is_plain_integer, texts)):

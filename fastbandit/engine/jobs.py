@@ -60,6 +60,8 @@ class Job:
         self.detailed = detailed
         self.horizon = int(marks[-1])
         setting = process.setting(self.horizon, seed)._replace(detailed=detailed)
+        if device == "cuda" and setting.features:
+            raise ValueError("environments with contexts do not run on device='cuda'")
         self.arms = setting.arms
         bound = bind(process, setting, freeze_flags=device == "cuda")
         self.structure = bound.structure
@@ -70,6 +72,7 @@ class Job:
         )
         self.schema = Schema.of(bound.structure.outputs(), len(marks), self.arms, detailed)
         self.quantile_runs = quantile_runs if self.schema.quantiles_of else 0
+        self.busy_cells = process.busy_cells()
         self.work = process.work(self.arms, self.horizon)
         # Results depend on which runs are summed together, so that depends on the process and horizon alone.
         self.chunk = BLOCK_RUNS * min(max(BLOCK_WORK // self.work, 1), MOST_BLOCKS)

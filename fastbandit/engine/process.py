@@ -26,6 +26,10 @@ class Process(Part, lanes=True):
         """Roughly what one run costs. It sets the size of chunks, so changing it changes how means round."""
         return (arms + STEP_WORK) * horizon
 
+    def busy_cells(self) -> int:
+        """How many numbers of one run's arrays its steps keep going through. Only speed depends on it."""
+        return 0
+
     def advance(self, step: int, mark: int) -> tuple[int, int]:
         """Go on from `step`, but not past `mark`: the step that all runs reach, and the cost in steps."""
         self.step(step + 1)

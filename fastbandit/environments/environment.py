@@ -81,6 +81,15 @@ class Environment(Part, lanes=True):
             return None
         return f"the reward_range of {type(self).__name__} is {least:g} to {most:g}"
 
+    def _describe_contexts(self, setting: Setting) -> Setting:
+        return setting
+
+    def _show(self, step: int) -> Rows:
+        """Start a step: the context, if it has one."""
+
+    def _context_of(self, arm: Lanes) -> Rows:
+        """The vector that this arm had in that context."""
+
     def _first_means(self, means: Rows) -> None:
         """Write each arm's mean at step 1. It is called in place of that step."""
         for arm in range(self.arms):
@@ -110,7 +119,8 @@ class Environment(Part, lanes=True):
 def setting_in(environment: Environment, horizon: int, seed: int) -> Setting:
     """What the parts of a study in this environment are told."""
     environment._horizon_for(horizon)
-    return Setting(tuple(environment.names), horizon, seed, environment._is_binary(), environment._family)
+    setting = Setting(tuple(environment.names), horizon, seed, environment._is_binary(), environment._family)
+    return environment._describe_contexts(setting)
 
 
 def check_environment(environment: Environment) -> None:

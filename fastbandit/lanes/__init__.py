@@ -6,14 +6,15 @@ and `math.floor`. The package `compiler` within is the only place that knows LLV
 
 from ..parts import Scratch
 from . import operators
-from .compiler.addresses import address_of, regrouped, rows_at
+from .compiler.addresses import address_of, own_memory, regrouped, rows_at
 from .compiler.arithmetic import any_lane, fma, least_of_lanes, polynomial, sum_of_lanes, where
 from .compiler.helpers import inline, outline
+from .compiler.matrices import flat, read_only
 from .compiler.memory import align_stack, attach, begin, begin_again, detach
 from .compiler.methods import answer, blame, refuse
 from .compiler.recording import write_curves, write_totals
 from .compiler.rows import add_at
-from .compiler.vector import Lanes, LanesType, Pointer, Rows, bits_as, cast, lane, lane_numbers
+from .compiler.vector import Lanes, LanesType, Pointer, Rows, as_lanes, bits_as, cast, lane, lane_numbers
 from .elementary import exp, log, log_gamma
 from .extremes import largest
 

@@ -149,6 +149,8 @@ class _Binder:
     def size(self, described: str, size: str | int, values: dict[str, object]) -> int:
         if size == "arms":
             return self.setting.arms
+        if size == "features" and size not in values and self.setting.features:
+            return self.setting.features
         if isinstance(size, str):
             checks.known(
                 f"size of {described} called",

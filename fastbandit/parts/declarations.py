@@ -9,7 +9,7 @@ from types import FunctionType
 import numpy as np
 
 from .fingerprints import Fingerprint, fingerprint
-from .members import MOST_DIMENSIONS, Numbers, PreparedMember, Variable
+from .members import MOST_DIMENSIONS, Matrix, Numbers, PreparedMember, Variable
 from .part import Apart, Part, fields_of
 from .users import is_users
 
@@ -74,7 +74,7 @@ _library_member_names = cache(_member_names)
 
 def _reaches_kernels(annotation: object) -> bool:
     is_part = isinstance(annotation, type) and issubclass(annotation, Part)
-    return is_part or annotation in (float, int, bool, Numbers)
+    return is_part or annotation in (float, int, bool, Numbers, Matrix)
 
 
 def is_numeric(value: object) -> bool:

@@ -13,6 +13,7 @@ MOST_DIMENSIONS = 3
 State: TypeAlias = Any  # what compiled code sees in a variable's place, which only Numba can check
 Shape: TypeAlias = tuple[str | int, ...]
 Numbers: TypeAlias = np.ndarray[tuple[int], np.dtype[np.float64]]  # annotates a parameter that kernels index
+Matrix: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.float64]]  # likewise, with two indices
 Supplied: TypeAlias = dict[str, object]  # by name: what `Part._validate` and `Part._prepare` return
 
 
@@ -57,7 +58,7 @@ def Array(dtype: object, shape: str | int | Shape, initial: object = 0) -> State
 
     Args:
         dtype: `float`, `int` or `bool`.
-        shape: One size, or a tuple of up to three. Each is a number, "arms" or the name of a parameter.
+        shape: One size, or a tuple of up to three. Each is a number, "arms", "features" or a parameter.
         initial: Its value when a run starts: one number, or an array that broadcasts to the shape.
     """
     sizes = tuple(shape) if isinstance(shape, tuple | list) else (shape,)

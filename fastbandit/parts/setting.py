@@ -13,6 +13,8 @@ class Setting(NamedTuple):
     seed: int
     binary: bool = False  # whether every reward is 0 or 1
     family: str | None = None  # of the rewards, such as "poisson", if they have one
+    features: int = 0  # in a context, if one is shown
+    shared: bool = False  # whether the context has a row for each arm, and the arms share their weights
     detailed: bool = False  # whether these runs are being played again, to be looked at closely
     path: str = ""  # from the process to the part that is told, such as ".policy.random"
 

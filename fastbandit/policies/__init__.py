@@ -2,6 +2,7 @@
 
 from .batched import Batched, unwrapped
 from .bayes_ucb import BayesUCB
+from .contextual import Caller, ContextualPolicy, caller_for
 from .epsilon_greedy import EpsilonGreedy
 from .exp3 import Exp3
 from .explore_then_commit import ExploreThenCommit
@@ -11,6 +12,8 @@ from .glr_klucb import GLRKLUCB
 from .gradient import Gradient
 from .imed import IMED
 from .klucb import KLUCB
+from .linear import LinearGreedy, LinearThompson, LinUCB, SquareCB
+from .logistic_thompson import LogisticThompson
 from .moss import MOSS
 from .policy import Policy, checked_arm
 from .softmax import Softmax
@@ -43,6 +46,11 @@ POLICIES: dict[str, type[Policy]] = {
     "tsallis-inf": TsallisINF,
     "explore-then-commit": ExploreThenCommit,
     "uniform": Uniform,
+    "lin-ucb": LinUCB,
+    "linear-thompson": LinearThompson,
+    "linear-greedy": LinearGreedy,
+    "square-cb": SquareCB,
+    "logistic-thompson": LogisticThompson,
 }
 RULES: dict[str, type[StepRule]] = {
     "sample-average": SampleAverage,

@@ -1,10 +1,13 @@
 """Late feedback."""
 
+from typing import Any
+
 from numba import int32
 
 from .. import checks
-from ..lanes import Lanes, cast
+from ..lanes import Lanes, Rows, cast, read_only
 from ..parts import Array, Part, PerBlock, Prepared, Setting, Supplied, is_users, shown_parameters
+from .contextual import Caller, ContextualPolicy, caller_for
 from .exp3 import Exp3
 from .gradient import Gradient
 from .policy import Policy, checked_arm
@@ -12,29 +15,56 @@ from .tsallis import TsallisINF
 
 
 class Memo(Part, lanes=True):
-    """What is kept with a pending outcome besides its arm and reward. For most policies, nothing."""
+    """Keeps what a pending outcome has besides its arm and reward, and hands it all to the policy.
 
-    def keep(self, policy: Policy, place: int, arm: Lanes) -> None:
+    For most policies there is nothing more.
+    """
+
+    room: int
+
+    def keep(self, policy: Policy, place: int, arm: Lanes, context: Rows) -> None:
         pass
 
-    def restore(self, policy: Policy, place: int, arm: Lanes) -> None:
-        pass
+    def teach(self, policy: Any, place: int, arm: Lanes, reward: Lanes) -> None:
+        policy.learn(arm, reward)
+
+    def refuses(self, context: Rows) -> bool:
+        return False
 
 
 class ChanceMemo(Memo, lanes=True):
     """Some policies weigh an outcome by the chance that its arm had when it was pulled."""
 
-    room: int
-
     chances = Array(float, "room")
 
-    def keep(self, policy: Policy, place: int, arm: Lanes) -> None:
-        policy._check_was_chosen(arm)  # type: ignore[attr-defined]
-        self.chances[place] = policy.chance  # type: ignore[attr-defined]
+    def keep(self, policy: Any, place: int, arm: Lanes, context: Rows) -> None:
+        policy._check_was_chosen(arm)
+        self.chances[place] = policy.chance
 
-    def restore(self, policy: Policy, place: int, arm: Lanes) -> None:
-        policy.chance = self.chances[place]  # type: ignore[attr-defined]
-        policy._choice = arm  # type: ignore[attr-defined]
+    def teach(self, policy: Any, place: int, arm: Lanes, reward: Lanes) -> None:
+        policy.chance = self.chances[place]
+        policy._choice = arm
+        policy.learn(arm, reward)
+
+
+class ContextMemo(Memo, lanes=True):
+    contexts = Array(float, ("room", "features"), initial=None)
+
+    def keep(self, policy: Policy, place: int, arm: Lanes, context: Rows) -> None:
+        for feature in range(len(context)):
+            self.contexts[place, feature] = context[feature]
+
+    def teach(self, policy: Any, place: int, arm: Lanes, reward: Lanes) -> None:
+        policy.learn(arm, reward, read_only(self.contexts[place]))
+
+    def refuses(self, context: Rows) -> bool:
+        return len(context) != self.contexts.shape[1]
+
+
+def _memo_for(policy: Policy) -> type[Memo]:
+    if isinstance(policy, ContextualPolicy):
+        return ContextMemo
+    return ChanceMemo if isinstance(policy, Exp3 | TsallisINF) else Memo
 
 
 class Batched(Policy, lanes=True):
@@ -62,6 +92,7 @@ class Batched(Policy, lanes=True):
 
     room = Prepared(int)
     memo = Prepared(Memo)
+    caller = Prepared(Caller)
     wraps_users_policy = Prepared(bool)
     # The pending outcomes lie in a ring, from `oldest` up to `newest`.
     arms_pulled = Array(float, "room")
@@ -96,17 +127,19 @@ class Batched(Policy, lanes=True):
         room = min(self.size + self.delay, setting.horizon) if ever_learns else 1
         return {
             "room": room,
-            "memo": ChanceMemo(room) if isinstance(self.policy, Exp3 | TsallisINF) else Memo(),
+            "memo": _memo_for(self.policy)(room),
+            "caller": caller_for(self.policy),
             "wraps_users_policy": is_users(type(self.policy)),
         }
 
-    def choose(self, step: int) -> Lanes:
-        return checked_arm(self.policy, self.policy.choose(step), self.wraps_users_policy)
+    def choose(self, step: int, context: Rows = None) -> Lanes:
+        choice = self.caller.choose(self.policy, step, context)
+        return checked_arm(self.policy, choice, self.wraps_users_policy)
 
-    def learn(self, arm: Lanes, reward: Lanes) -> None:
+    def learn(self, arm: Lanes, reward: Lanes, context: Rows = None) -> None:
         self.arms_pulled[self.newest] = arm
         self.rewards[self.newest] = reward
-        self.memo.keep(self.policy, self.newest, arm)
+        self.memo.keep(self.policy, self.newest, arm, context)
         self.newest = self._after(self.newest)
         self.pending += 1
         self.waited += 1
@@ -114,10 +147,12 @@ class Batched(Policy, lanes=True):
             self.waited = 0
             while self.pending > self.delay:
                 pulled = cast(self.arms_pulled[self.oldest], int32)
-                self.memo.restore(self.policy, self.oldest, pulled)
-                self.policy.learn(pulled, self.rewards[self.oldest])
+                self.memo.teach(self.policy, self.oldest, pulled, self.rewards[self.oldest])
                 self.oldest = self._after(self.oldest)
                 self.pending -= 1
+
+    def _refuses_learn(self, arm: Lanes, reward: Lanes, context: Rows = None) -> Lanes:
+        return self._refuses_outcome(arm, reward) | self.memo.refuses(context)
 
     def _after(self, place: int) -> int:
         return place + 1 if place + 1 < self.room else 0

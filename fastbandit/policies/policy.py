@@ -60,6 +60,9 @@ class Policy(Part, lanes=True):
 
     def _refuses_learn(self, arm: Lanes, reward: Lanes) -> Lanes:
         """Is asked where a user's code calls the library's `learn`, which checks nothing."""
+        return self._refuses_outcome(arm, reward)
+
+    def _refuses_outcome(self, arm: Lanes, reward: Lanes) -> Lanes:
         is_an_arm = cast((arm >= 0) & (arm < self.arms), boolean)
         in_range = (reward >= self.reward_range[0]) & (reward <= self.reward_range[1])
         return ~(is_an_arm & in_range)

@@ -46,6 +46,12 @@ class Stream(Generator, lanes=True):
             z, self.spare_normal = self.normal_pair32()
         return fma(cast(z, float64), sd, mean)
 
+    def _fill_with_normals(self, values: Rows, sd: float) -> None:
+        for place in range(0, len(values), 2):
+            first, second = self.normal_pair32()
+            values[min(place + 1, len(values) - 1)] = cast(second, float64) * sd
+            values[place] = cast(first, float64) * sd
+
     def student(self, freedom: Lanes) -> Lanes:
         """Student's t, by Bailey's (1994) polar method: a normal pair's direction, its radius stretched."""
         first, second = self.normal_pair32()

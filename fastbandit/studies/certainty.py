@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..environments import Bernoulli, Environment, Exponential, Family, Gaussian, Log, Poisson, Table
+from ..environments.contextual import BuiltInContexts
 from ..environments.means import Fixed, Scheduled
 from ..parts import is_users
 from ..parts.declarations import users_code_mentions
@@ -32,6 +33,8 @@ def rewards_are_certain(environment: Environment) -> bool:
         return not environment.resample or _all_alike(environment.rewards.T)
     if isinstance(environment, Log):
         return all(rewards[0] == rewards[-1] for rewards in environment.rewards.values())
+    if isinstance(environment, BuiltInContexts):
+        return False
     if not isinstance(environment, Family):
         return not users_code_mentions(environment, "random")
     means = _given_means(environment)

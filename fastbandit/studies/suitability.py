@@ -1,21 +1,34 @@
 """Refusing a policy that cannot play an environment. Only these checks see both."""
 
+import inspect
+
 from ..environments import Environment, scale_of
-from ..policies import BetaPolicy, GammaThompson, Policy, unwrapped
+from ..policies import BetaPolicy, ContextualPolicy, GammaThompson, Policy, unwrapped
 from .advice import gaussian_thompson_for, ucb_for
 
 
 def check_can_play(policy: Policy, environment: Environment) -> None:
     policy = unwrapped(policy)
     owner = type(policy)
-    for method, arguments in ("choose", "step"), ("learn", "arm, reward"):
-        if getattr(owner, method) is getattr(Policy, method):
-            raise TypeError(f"{owner.__name__} needs a method {method}(self, {arguments})")
+    protocol = ContextualPolicy if isinstance(policy, ContextualPolicy) else Policy
+    for method in "choose", "learn":
+        own = getattr(owner, method)
+        wanted = inspect.signature(getattr(protocol, method)).parameters
+        if own is getattr(protocol, method):
+            raise TypeError(f"{owner.__name__} needs a method {method}({', '.join(wanted)})")
+        if protocol is Policy and inspect.isfunction(own) and "context" in inspect.signature(own).parameters:
+            raise TypeError(f"{owner.__name__}.{method}() takes a context, so subclass ContextualPolicy")
     low, high = policy.reward_range
     problem = environment._reward_outside(low, high)
     if problem:
-        suggest = gaussian_thompson_for if isinstance(policy, BetaPolicy | GammaThompson) else ucb_for
         raise ValueError(
             f"{owner.__name__} needs rewards from {low:g} to {high:g}, but {problem};"
-            f" {suggest(scale_of(environment))} can take them"
+            f" {_alternative(policy, environment)} can take them"
         )
+
+
+def _alternative(policy: Policy, environment: Environment) -> str:
+    if isinstance(policy, ContextualPolicy):
+        return "LinearThompson()"
+    suggest = gaussian_thompson_for if isinstance(policy, BetaPolicy | GammaThompson) else ucb_for
+    return suggest(scale_of(environment))

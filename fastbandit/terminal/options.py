@@ -24,12 +24,14 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def family(default: str) -> Decorator:
+def family(default: str, *more: str) -> Decorator:
     return together(
         click.option(
-            "--family", type=click.Choice(list(FAMILIES), case_sensitive=False), help=f"[default: {default}]"
+            "--family",
+            type=click.Choice([*FAMILIES, *more], case_sensitive=False),
+            help=f"[default: {default}]",
         ),
-        click.option("--sd", help="Of Gaussian rewards: one number, or one for each arm.  [default: 1]"),
+        click.option("--sd", help="Of normal rewards: one number, or one for each arm.  [default: 1]"),
         click.option("--drift", type=float, help="The sd of each Gaussian mean's random walk."),
     )
 

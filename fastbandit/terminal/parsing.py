@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 from .. import checks
-from ..data import read_counts, read_log, read_table
+from ..data import read_counts, read_labelled, read_log, read_table
 from ..environments import Bernoulli, Environment, Exponential, Family, Gaussian, Poisson
 from ..policies import RULES
 
@@ -16,7 +16,12 @@ T = TypeVar("T")
 Typed: TypeAlias = Any  # whatever the user typed, which the function that it goes to checks
 Keys: TypeAlias = dict[str, Typed]
 
-READERS: dict[str, Callable[..., Environment]] = {"table": read_table, "counts": read_counts, "log": read_log}
+READERS: dict[str, Callable[..., Environment]] = {
+    "table": read_table,
+    "counts": read_counts,
+    "log": read_log,
+    "labelled": read_labelled,
+}
 FAMILIES: dict[str, type[Family]] = {
     "bernoulli": Bernoulli,
     "gaussian": Gaussian,
@@ -84,9 +89,13 @@ def take_family(given: Keys, default: str) -> tuple[type[Family], Keys]:
     if arguments and name != "gaussian":
         raise ValueError(f"--{next(iter(arguments))} needs --family gaussian")
     if "sd" in arguments:
-        numbers = parse_numbers("--sd", arguments["sd"])
-        arguments["sd"] = numbers[0] if isinstance(numbers, list) and len(numbers) == 1 else numbers
+        arguments["sd"] = parse_one_or_each("--sd", arguments["sd"])
     return FAMILIES[name], arguments
+
+
+def parse_one_or_each(option: str, text: str) -> float | list[float] | dict[str, float]:
+    numbers = parse_numbers(option, text)
+    return numbers[0] if isinstance(numbers, list) and len(numbers) == 1 else numbers
 
 
 def parse_numbers(option: str, text: str) -> list[float] | dict[str, float]:

@@ -1,16 +1,16 @@
 """Policies as they are typed: in options, and in a study file's list."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import click
 
+from ..environments import ContextualEnvironment
 from ..parts import Part
 from ..policies import POLICIES, RULES, Batched
+from ..studies import Environments
 from . import options
 from .entries import named_entry
 from .parsing import Keys, Typed, call, parse_part
-
-DEFAULT_POLICIES = ("thompson",)
 
 policy_options = options.together(
     click.option(
@@ -18,16 +18,24 @@ policy_options = options.together(
         "policies",
         multiple=True,
         metavar="NAME[:KEY=VALUE,...]",
-        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  [default: thompson]",
+        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  "
+        "[default: thompson, or with contexts linear-thompson]",
     ),
     click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
     click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
 )
 
 
-def take_policies(given: Keys) -> Sequence[Part]:
+def default_policies(environment: Environments) -> tuple[str, ...]:
+    environments = environment.values() if isinstance(environment, Mapping) else [environment]
+    has_contexts = any(isinstance(one, ContextualEnvironment) for one in environments)
+    return ("linear-thompson",) if has_contexts else ("thompson",)
+
+
+def take_policies(given: Keys, environment: Environments) -> Sequence[Part]:
     """Remove `policy_options` from `given`, and build what they describe."""
-    policies = [parse_part(text, POLICIES, "policy") for text in given.pop("policies", DEFAULT_POLICIES)]
+    texts = given.pop("policies", default_policies(environment))
+    policies = [parse_part(text, POLICIES, "policy") for text in texts]
     size = given.pop("batch", 1)
     delay = given.pop("delay", 0)
     if size != 1 or delay != 0:

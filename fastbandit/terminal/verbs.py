@@ -28,7 +28,8 @@ class Verb(NamedTuple):
     key: str  # of the list of parts, which tells this verb from the others
     read_entry: Callable[[Typed], Mapping[Hashable, Part]]  # from one item of that list
     settings: tuple[str, ...] = ()  # that it takes besides those of every verb
-    default_entries: tuple[str, ...] = ()  # if it has any, it is the verb of a file that has no list
+    # The list, where a file has none. The verb that has this is the one for such a file.
+    default_entries: Callable[[Environments], tuple[str, ...]] | None = None
 
     needs: Mapping[str, str] = MappingProxyType({})  # tables that exist only with a setting, and its name
 

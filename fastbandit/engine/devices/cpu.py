@@ -8,7 +8,7 @@ import numpy as np
 
 from ...lanes.compiler.helpers import has_avx512
 from ...lanes.compiler.interpreter import kernel_running
-from ...lanes.compiler.layout import WORD, Target, view_type
+from ...lanes.compiler.layout import LINE_WORDS, WORD, Target, view_type
 from ..compiling import kernel_for
 from ..jobs import Delivery, Job, Report, Request, Stretch
 from ..kernel import WINDOW
@@ -21,7 +21,8 @@ MOST_GROWTH = 8  # of the steps, from one call to the next
 FIRST_CALL = 2**16
 USERS_FIRST_CALL = 2**10
 LONG_RUN = 2**27  # in work
-LINE_WORDS = 8  # in a cache line
+FEWEST_LANES = 4
+CACHE_BYTES = 2**19  # that a block may keep busy, and still find in the second-level cache
 
 
 @cache
@@ -34,7 +35,12 @@ def width_for(job: Job, runs: int) -> int:
     """Idle lanes cost as much as busy ones, so a long run or two repay compiling a scalar kernel."""
     if job.structure.prints:  # idle lanes would print too
         return 1
-    return 1 if runs <= 2 and job.work > LONG_RUN else native_width()
+    if runs <= 2 and job.work > LONG_RUN:
+        return 1
+    width = native_width()
+    while width > FEWEST_LANES and width * job.busy_cells * WORD > CACHE_BYTES:
+        width //= 2
+    return width
 
 
 def _aligned(count: int, dtype: type) -> np.ndarray:
@@ -68,7 +74,10 @@ class CpuPlayer:
         self.pitch = max(self.view.width, GROUP)
         frame_cells = min(WINDOW, len(job.marks)) * job.schema.cells_per_mark + job.schema.final_cells
         self.frame_words = frame_cells * self.pitch
-        self.pace = Pace(1 + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // job.arms)
+        self.pace = Pace(
+            1
+            + (USERS_FIRST_CALL if job.structure.users_code else FIRST_CALL) // max(job.arms, job.busy_cells)
+        )
 
     @cached_property
     def kernel(self) -> Callable[..., int]:

@@ -8,9 +8,10 @@ import click
 from ... import checks
 from ...environments import Environment, Table
 from ...terminal import options
+from ...terminal.contexts import CONTEXTUAL_FAMILIES, MATRICES, context_options, contextual_environment
 from ...terminal.output import print_notes
-from ...terminal.parsing import READERS, Keys, Typed, parse_numbers, take_family, typed
-from ...terminal.policies import DEFAULT_POLICIES, policy_options, read_policy_entry, take_policies
+from ...terminal.parsing import READERS, Keys, Typed, parse_numbers, parse_one_or_each, take_family, typed
+from ...terminal.policies import default_policies, policy_options, read_policy_entry, take_policies
 from ...terminal.verbs import Verb, carry_out
 from .verb import simulate
 
@@ -20,7 +21,9 @@ TEN_ADS = {
 }
 HORIZON = 10_000
 MOST_NAMES = 20  # of arms, in what `replay` prints
+CONTEXT_OPTIONS = ("features", *MATRICES)
 READER_OPTIONS = (
+    *("label", "features", "scale"),
     *("reward", "successes", "trials", "propensity", "segment", "resample"),
     *("empty", "header", "decimal", "sep", "encoding", "sheet", "skip_lines"),
 )
@@ -42,7 +45,7 @@ VERB = Verb(
     key="policies",
     read_entry=read_policy_entry,
     settings=("horizon", "record", "watch", "precision", "method"),
-    default_entries=DEFAULT_POLICIES,
+    default_entries=default_policies,
     needs={"watched": "watch"},
 )
 
@@ -53,33 +56,53 @@ playing_options = options.together(
 )
 simulated_arms_options = options.together(
     click.option("--means", help="Such as 0.1,0.2 or red=0.1,blue=0.2.  [default: ten ads]"),
-    click.option("--random", type=int, metavar="ARMS", help="Draw this many means afresh for each run."),
-    options.family("bernoulli"),
+    click.option("--random", type=int, metavar="ARMS", help="Draw this many arms afresh for each run."),
+    options.family("bernoulli", *CONTEXTUAL_FAMILIES),
+    context_options,
     playing_options,
 )
 # Those of them that say what is studied, by the names under which they arrive.
 DESCRIBING_OPTIONS = {
     **{name: f"--{name}" for name in ("means", "random", "family", "sd", "drift", "batch", "delay")},
+    **{name: f"--{name}" for name in CONTEXT_OPTIONS},
     "policies": "--policy",
 }
 
 
 def play_simulated_arms(given: Keys) -> None:
     """What `fastbandit run` does without a study file."""
+    has_contexts = given.get("family") in CONTEXTUAL_FAMILIES
+    environment = _take_contexts(given) if has_contexts else _take_arms(given)
+    _play(environment, {"horizon": HORIZON} | given)
+
+
+def _take_arms(given: Keys) -> Environment:
+    if unsuited := [name for name in CONTEXT_OPTIONS if name in given]:
+        raise ValueError(f"--{unsuited[0]} needs --family {' or '.join(CONTEXTUAL_FAMILIES)}")
     family, arguments = take_family(given, "bernoulli")
     means = given.pop("means", None)
     arms = given.pop("random", None)
     if arms is None:
-        environment = family(TEN_ADS if means is None else parse_numbers("--means", means), **arguments)
-    elif means is None:
-        environment = family.random(arms, **arguments)
-    else:
+        return family(TEN_ADS if means is None else parse_numbers("--means", means), **arguments)
+    if means is not None:
         raise ValueError("--random takes the place of --means: give one of them")
-    _play(environment, {"horizon": HORIZON} | given)
+    return family.random(arms, **arguments)
+
+
+def _take_contexts(given: Keys) -> Environment:
+    name = given.pop("family")
+    keys = {
+        key: given.pop(key) for key in ("random", "means", "sd", "drift", *CONTEXT_OPTIONS) if key in given
+    }
+    if "weights" not in keys and not {"random", "features"} <= keys.keys():
+        raise ValueError(f"--family {name} needs --weights, or else --random and --features")
+    if "sd" in keys:
+        keys["sd"] = parse_one_or_each("--sd", keys["sd"])
+    return contextual_environment(CONTEXTUAL_FAMILIES[name], keys, Path())
 
 
 def _play(environment: Environment, given: Keys) -> None:
-    policies = take_policies(given)
+    policies = take_policies(given, environment)
     carry_out(VERB, environment, policies, given)
 
 
@@ -95,12 +118,19 @@ def _play(environment: Environment, given: Keys) -> None:
 @click.option(
     "--segment", multiple=True, help="A log's column on which the choice of arm depended. Repeat it."
 )
+@click.option("--label", help="The file holds examples, with their right answers in this column.")
+@click.option(
+    "--feature", "features", multiple=True, help="A column to show with them.  [default: all others]"
+)
+@click.option(
+    "--scale/--no-scale", default=None, help="Standardise features, and add an intercept.  [default: scale]"
+)
 @click.option("--resample", is_flag=True, default=None, help="Draw a table's rows with replacement.")
 @options.reading
 @playing_options
 @options.study(f"a table's rows, else {HORIZON}")
 def replay(file: Path, arms: tuple[str, ...], **given: Typed) -> None:
-    """Play policies on your FILE: a table with a column for each arm, a log of pulls, or totals."""
+    """Play policies on your FILE: a table with a column for each arm, a log of pulls, totals or examples."""
     given = typed(given)
     environment = _read(file, arms, {name: given.pop(name) for name in READER_OPTIONS if name in given})
     _play(environment, given if isinstance(environment, Table) else {"horizon": HORIZON} | given)
@@ -113,7 +143,10 @@ def _read(file: Path, arms: tuple[str, ...], keys: Keys) -> Environment:
     if keys.get("propensity", "").casefold() == "false":
         keys["propensity"] = False
     columns = keys.keys() & {"reward", "successes", "trials"}
-    if not columns:
+    if "label" in keys:
+        reader = "labelled"
+        keys |= {"arm": arms} if arms else {}
+    elif not columns:
         reader = "table"
         keys["arms"] = arms or None
     elif len(arms) == 1 and columns in ({"reward"}, {"successes", "trials"}):

@@ -6,24 +6,25 @@ from collections.abc import Iterator
 from numba import float64, int32, int64
 
 from ... import checks
-from ...environments import Environment, Table, check_environment, setting_in
+from ...environments import ContextualEnvironment, Environment, Table, check_environment, setting_in
 from ...lanes import LanesType
 from ...lanes.compiler.explanation import how_it_runs
+from ...lanes.compiler.matrices import MatrixType
+from ...lanes.compiler.rows import RowsType
 from ...lanes.compiler.vector import NumbaType
 from ...parts import Setting, Structure, bind
-from ...policies import Policy
+from ...policies import Batched, ContextualPolicy, Policy
 
 # What a part is told when there is no study. Compiled code does not depend on it.
 SOME_ARMS = (0, 1)
 SOME_HORIZON = 10**6
+SOME_FEATURES = 2
 
 WIDTH = 16  # any but 1 is lifted alike
 ARM = LanesType(int32, WIDTH)
 REWARD = LanesType(float64, WIDTH)
-METHODS: dict[type, dict[str, tuple[NumbaType, ...]]] = {
-    Policy: {"start": (), "choose": (int64,), "learn": (ARM, REWARD)},
-    Environment: {"start": (), "mean": (ARM, int64), "pull": (ARM, int64)},
-}
+VECTOR = RowsType(REWARD, read_only=True)
+MATRIX = MatrixType(REWARD, 2, read_only=True)
 
 
 def explain(part: Policy | Environment, environment: Environment | None = None) -> str:
@@ -31,7 +32,8 @@ def explain(part: Policy | Environment, environment: Environment | None = None) 
 
     Args:
         part: A policy or an environment.
-        environment: One that the policy plays. It is needed only if the policy has a value for each arm.
+        environment: One that the policy plays. It is needed only if the policy has a value for each arm,
+            or reads a context with a row for each.
 
     >>> import fastbandit as fb
     >>> print(fb.explain(fb.Softmax()))
@@ -42,33 +44,48 @@ def explain(part: Policy | Environment, environment: Environment | None = None) 
         hint = f": call it, as in {part.__name__}()" if inspect.isclass(part) else ""
         raise TypeError(f"explain takes a policy or an environment, not {checks.brief(part)}{hint}")
     environment = part if isinstance(part, Environment) else environment
-    return "\n".join(dict.fromkeys(_lines(_structure(part, environment))))
+    setting = _setting(environment)
+    try:
+        structure = bind(part, setting).structure
+    except ValueError as error:
+        remedy = "" if environment else ". Give explain the policy's environment too"
+        raise ValueError(f"{error}{remedy}") from None
+    return "\n".join(dict.fromkeys(_lines(structure, setting)))
 
 
-def _structure(part: Policy | Environment, environment: Environment | None) -> Structure:
+def _setting(environment: Environment | None) -> Setting:
     if environment is None:
-        try:
-            return bind(part, Setting(SOME_ARMS, SOME_HORIZON, seed=0)).structure
-        except ValueError as error:
-            raise ValueError(f"{error}. Give explain the policy's environment too") from None
+        return Setting(SOME_ARMS, SOME_HORIZON, seed=0, features=SOME_FEATURES)
     if not isinstance(environment, Environment):
         raise TypeError(
             f"environment must be one such as Bernoulli([0.1, 0.2]), not {checks.brief(environment)}"
         )
     check_environment(environment)
     horizon = len(environment.rewards) if isinstance(environment, Table) else SOME_HORIZON
-    return bind(part, setting_in(environment, horizon, seed=0)).structure
+    return setting_in(environment, horizon, seed=0)
 
 
-def _lines(structure: Structure) -> Iterator[str]:
+def _lines(structure: Structure, setting: Setting) -> Iterator[str]:
     """For this part, and then for the policies within it."""
     owner = structure.owner
     if issubclass(owner, Environment) and owner._outcome is not Environment._outcome:
         yield f"{owner.__name__} is built in, and runs on lanes"
-    for protocol, methods in METHODS.items():
-        for name, arguments in methods.items():
-            is_own = issubclass(owner, protocol) and getattr(owner, name) is not getattr(protocol, name)
-            if is_own:
-                yield how_it_runs(structure, name, arguments, WIDTH)
+        return
+    for name, arguments in _methods(structure, setting).items():
+        if getattr(owner, name) not in (Policy.start, Environment.start):
+            yield how_it_runs(structure, name, arguments, WIDTH)
     for _, inner in structure.parts():
-        yield from _lines(inner)
+        yield from _lines(inner, setting)
+
+
+def _methods(structure: Structure, setting: Setting) -> dict[str, tuple[NumbaType, ...]]:
+    """Those that a study calls, with the types of their arguments."""
+    owner = structure.owner
+    if issubclass(owner, Environment):
+        shows = {"show": (int64,)} if issubclass(owner, ContextualEnvironment) else {}
+        return {"start": (), **shows, "mean": (ARM, int64), "pull": (ARM, int64)}
+    chooser = dict(structure.parts())["policy"].owner if issubclass(owner, Batched) else owner
+    if issubclass(chooser, ContextualPolicy):
+        context = MATRIX if setting.shared else VECTOR
+        return {"start": (), "choose": (int64, context), "learn": (ARM, REWARD, VECTOR)}
+    return {"start": (), "choose": (int64,), "learn": (ARM, REWARD)} if issubclass(owner, Policy) else {}

@@ -30,7 +30,10 @@ class Instance(Process, lanes=True):
     _outputs = (Curve("steps"), Total("steps"), Tally("means"))
 
     def setting(self, horizon: int, seed: int) -> Setting:
-        return setting_in(self.environment, self.study_horizon, seed)
+        setting = setting_in(self.environment, self.study_horizon, seed)
+        if setting.features:
+            raise ValueError("instances() needs arms with means of their own, and these depend on a context")
+        return setting
 
     def step(self, step: int) -> None:
         self.environment._first_means(self.means)

@@ -3,11 +3,13 @@
 from numba import int32
 
 from ...engine import Process
-from ...environments import Environment, setting_in
+from ...environments import ContextualEnvironment, Environment, setting_in
 from ...lanes import Lanes, add_at, where
 from ...parts import Curve, PerArm, PerRun, Prepared, Setting, Supplied, Tally, Total, is_users
-from ...policies import Policy, checked_arm
+from ...policies import Caller, ContextualPolicy, Policy, caller_for, checked_arm, unwrapped
 from .shortcuts.choice import with_shortcuts
+
+CELLS_IN_A_LOOK = 4  # going through this many numbers costs as much as a look at one arm
 
 
 class Bandit(Process, lanes=True):
@@ -17,6 +19,7 @@ class Bandit(Process, lanes=True):
     # A flag, though it is known when compiling: without its branch, LLVM interleaves the choice with the
     # pull, which makes ε-greedy a tenth slower.
     has_users_policy = Prepared(bool)
+    caller = Prepared(Caller)
 
     regret = PerRun(float)
     total_reward = PerRun(float)
@@ -48,12 +51,25 @@ class Bandit(Process, lanes=True):
         return super()._prepare(setting) | {
             "policy": with_shortcuts(self.policy, self.environment, setting),
             "has_users_policy": is_users(type(self.policy)),
+            "caller": caller_for(unwrapped(self.policy)),
         }
 
+    def busy_cells(self) -> int:
+        if not isinstance(self.environment, ContextualEnvironment):
+            return 0
+        setting = self.setting(horizon=1, seed=0)
+        policy = unwrapped(self.policy)
+        models = policy._busy_cells(setting) if isinstance(policy, ContextualPolicy) else 0
+        return setting.arms * setting.features + models
+
+    def work(self, arms: int, horizon: int) -> int:
+        return super().work(arms, horizon) + self.busy_cells() // CELLS_IN_A_LOOK * horizon
+
     def step(self, step: int) -> None:
-        arm = checked_arm(self.policy, self.policy.choose(step), self.has_users_policy)
+        choice = self.caller.choose(self.policy, step, self.environment._show(step))
+        arm = checked_arm(self.policy, choice, self.has_users_policy)
         reward, _, regret, optimal = self.environment._outcome(arm, step)
-        self.policy.learn(arm, reward)
+        self.caller.learn(self.policy, arm, reward, self.environment._context_of(arm))
         self.count(regret, reward, where(optimal, 1.0, 0.0))
         add_at(self.pulls, arm, 1)
         self.notice(arm, step)

@@ -38,6 +38,8 @@ class Trajectory(Process, lanes=True):
 
     def setting(self, horizon: int, seed: int) -> Setting:
         setting = setting_in(self.environment, horizon, seed)
+        if setting.features:
+            raise ValueError(f"track takes no contexts, which {checks.brief(self.environment)} shows")
         if setting.arms != 1:
             raise ValueError(
                 f"track follows one arm, but {checks.brief(self.environment)} has {setting.arms}"

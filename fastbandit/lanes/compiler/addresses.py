@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from numba import int64, types
+from numba import float64, int64, types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
+from .layout import LINE_WORDS, VIEW_WORDS, WORD
 from .rows import UNBOUNDED, RowsType, make_rows
 from .vector import INT64, Builder, Context, LanesType, NumbaType, Value
 
@@ -42,3 +44,23 @@ def regrouped(_: Context, parameter: NumbaType, like: NumbaType) -> Any:
         return builder.insert_value(arguments[0], INT64(8 * item.width), 2)
 
     return RowsType(item)(parameter, like), emit
+
+
+@intrinsic
+def own_memory(_: Context, part: NumbaType, array: NumbaType) -> Any:
+    """The bytes of an `Array`, dealt out so that each run's lie together: a pointer to those of one run.
+
+    It is rounded up to a cache line, so the array needs `LINE_WORDS` cells to spare.
+    """
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        lane = builder.extract_value(arguments[0], VIEW_WORDS - 1)
+        first_cell, cells, _ = cgutils.unpack_tuple(builder, arguments[1], 3)
+        words_on = builder.mul(
+            lane, builder.sub(cells, INT64(1))
+        )  # its first cell is already `lane` words on
+        start = builder.gep(first_cell, [builder.mul(words_on, INT64(WORD))])
+        padding = builder.and_(builder.neg(builder.ptrtoint(start, INT64)), INT64(LINE_WORDS * WORD - 1))
+        return builder.bitcast(builder.gep(start, [padding]), context.get_value_type(signature.return_type))
+
+    return types.CPointer(float64)(part, array), emit

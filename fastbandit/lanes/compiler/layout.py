@@ -24,6 +24,7 @@ from .rows import RowsType
 from .vector import ADDRESS, INT64, Builder, LanesType, NumbaType, Value
 
 WORD = 8
+LINE_WORDS = 8  # in a cache line
 VIEW_WORDS = 6
 SLOT = SLOT_WORDS * WORD  # each member's share of the constants
 
@@ -111,7 +112,7 @@ class ViewType(types.Type):
         arrays = builder.gep(arrays, [builder.mul(lane, INT64(WORD))])
         fixed = builder.gep(fixed, [builder.mul(lane, INT64(self.layout.size))])
         rows = builder.gep(rows, [builder.mul(lane, builder.mul(arms, INT64(self.layout.size_per_arm)))])
-        return make_view(builder, constants, fixed, rows, arms, arrays, INT64(0))
+        return make_view(builder, constants, fixed, rows, arms, arrays, lane)
 
     def words(self, arms: int, array_cells: int) -> int:
         """The size of the state of one block of runs."""

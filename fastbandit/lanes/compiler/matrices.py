@@ -1,6 +1,7 @@
 """Variables and parameters of two or three dimensions: rows, laid end to end, with a tuple as index."""
 
 import operator
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -8,25 +9,46 @@ from numba import int64, types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import lower_getattr, models, register_model
+from numba.extending import intrinsic, lower_getattr, models, register_model
 
 from .rows import RowsType, check_bounds, check_changeable, get_item, index_type, set_item
-from .vector import ADDRESS, INT64, Builder, Context, LanesType, NumbaType, Value, define, from_lanes
+from .vector import (
+    ADDRESS,
+    INT64,
+    Builder,
+    Context,
+    LanesType,
+    NumbaType,
+    Value,
+    define,
+    from_lanes,
+    is_number,
+)
 
 
 class MatrixType(types.Type):
-    def __init__(self, item: NumbaType, dimensions: int, shared: bool = False) -> None:
+    def __init__(
+        self, item: NumbaType, dimensions: int, shared: bool = False, read_only: bool = False
+    ) -> None:
         self.item = item
         self.shared = shared
         self.dimensions = dimensions
-        super().__init__(f"Matrix({item}, {dimensions}{', shared' if shared else ''})")
+        self.read_only = read_only
+        notes = f"{', shared' if shared else ''}{', read only' if read_only else ''}"
+        super().__init__(f"Matrix({item}, {dimensions}{notes})")
 
     def of(self, item: NumbaType) -> "MatrixType":
-        return MatrixType(item, self.dimensions, self.shared)
+        return MatrixType(item, self.dimensions, self.shared, self.read_only)
 
     @property
     def flat(self) -> RowsType:
-        return RowsType(self.item, self.shared)
+        return RowsType(self.item, self.shared, read_only=self.read_only)
+
+    @property
+    def slice(self) -> "RowsType | MatrixType":
+        """What one index gives."""
+        smaller = MatrixType(self.item, self.dimensions - 1, self.shared, self.read_only)
+        return smaller if smaller.dimensions > 1 else self.flat
 
 
 @register_model(MatrixType)
@@ -61,6 +83,8 @@ def _flattened(context: Context, builder: Builder, signature: Any, arguments: li
 
 
 def _type_get(matrix: NumbaType, indices: NumbaType) -> Any:
+    if isinstance(matrix, MatrixType) and is_number(indices) and index_type(indices).width == 1:
+        return matrix.slice(matrix, index_type(indices))
     if isinstance(matrix, MatrixType):
         indices_type = _indices_type(matrix, indices)
         index = indices_type.dtype if any(isinstance(one, LanesType) for one in indices) else int64
@@ -73,7 +97,17 @@ def _type_set(matrix: NumbaType, indices: NumbaType, value: NumbaType) -> Any:
         return types.none(matrix, _indices_type(matrix, indices), matrix.item)
 
 
+def _slice(context: Context, builder: Builder, matrix: MatrixType, value: Value, index: Value) -> Value:
+    address, _, pitch, count, *sizes = cgutils.unpack_tuple(builder, value, 3 + matrix.dimensions)
+    check_bounds(context, builder, count, index)
+    cells = reduce(builder.mul, sizes)
+    as_rows = [builder.gep(address, [builder.mul(index, builder.mul(cells, pitch))]), cells, pitch]
+    return cgutils.make_anonymous_struct(builder, as_rows + sizes if len(sizes) > 1 else as_rows)
+
+
 def _get(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+    if is_number(signature.args[1]):
+        return _slice(context, builder, signature.args[0], *arguments)
     rows, index = _flattened(context, builder, signature, arguments)
     return get_item(context, builder, signature.args[0].flat, rows, index)
 
@@ -103,3 +137,24 @@ def _shape(context: Context, builder: Builder, matrix: MatrixType, value: Value)
 define(operator.getitem, _type_get, _get, MatrixType, types.Any)
 define(operator.setitem, _type_set, _set, MatrixType, types.Any, types.Any)
 define(len, lambda matrix: int64(matrix) if isinstance(matrix, MatrixType) else None, _length, MatrixType)
+
+
+@intrinsic
+def flat(_: Context, array: NumbaType) -> Any:
+    """All the cells of an array of any shape, as rows."""
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        words = [builder.extract_value(arguments[0], place) for place in range(3)]
+        return cgutils.make_anonymous_struct(builder, words)
+
+    rows = array.flat if isinstance(array, MatrixType) else array
+    return rows(array), emit
+
+
+@intrinsic
+def read_only(_: Context, array: NumbaType) -> Any:
+    """The same array, for code that must not change it."""
+    kind: NumbaType = RowsType(array.item, array.shared, read_only=True)
+    if isinstance(array, MatrixType):
+        kind = MatrixType(array.item, array.dimensions, array.shared, read_only=True)
+    return kind(array), lambda _, __, ___, arguments: arguments[0]

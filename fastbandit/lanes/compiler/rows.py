@@ -39,16 +39,19 @@ class RowsType(types.IterableType):
     at run time, which lets a GPU keep them in registers.
     """
 
-    def __init__(self, item: NumbaType, shared: bool = False, registers: int = 0) -> None:
+    def __init__(
+        self, item: NumbaType, shared: bool = False, registers: int = 0, read_only: bool = False
+    ) -> None:
         self.item = item
         self.shared = shared
         self.registers = registers
+        self.read_only = read_only
         self.dtype = item  # what Numba's own functions on sequences ask for
         place = f", {registers} in registers" if registers else ""
-        super().__init__(f"Rows({item}, shared)" if shared else f"Rows({item}{place})")
+        super().__init__(f"Rows({item}{', shared' if shared else place}{', read only' if read_only else ''})")
 
     def of(self, item: NumbaType) -> "RowsType":
-        return RowsType(item, self.shared, self.registers)
+        return RowsType(item, self.shared, self.registers, self.read_only)
 
     def item_at(self, index: NumbaType) -> NumbaType:
         """A parameter gives lanes only to an index that is lanes."""
@@ -196,6 +199,8 @@ def check_assignable(target: NumbaType, value: NumbaType) -> None:
 def check_changeable(rows: RowsType, value: NumbaType) -> None:
     if rows.shared:
         raise TypingError("a parameter cannot change: declare a PerArm variable, or an Array")
+    if rows.read_only:
+        raise TypingError("the context is read-only: copy its numbers into a variable of your own")
     check_assignable(rows.item, value)
 
 

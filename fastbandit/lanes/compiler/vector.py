@@ -189,3 +189,13 @@ def lane_numbers(_: Context, like: NumbaType) -> Any:
     """0, 1, 2, ... in as many lanes as `like` has."""
     kind = LanesType(int32, like.width)
     return kind(like), lambda _, builder, *__: from_lanes(builder, [INT32(i) for i in range(like.width)])
+
+
+@intrinsic
+def as_lanes(_: Context, numbers: NumbaType) -> Any:
+    """A tuple of plain numbers, side by side."""
+
+    def emit(context: Context, builder: Builder, signature: Any, arguments: list[Value]) -> Value:
+        return from_lanes(builder, cgutils.unpack_tuple(builder, arguments[0]))
+
+    return LanesType(numbers.dtype, len(numbers))(numbers), emit

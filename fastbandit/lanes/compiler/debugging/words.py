@@ -99,14 +99,18 @@ def _array(kind: NumbaType, address: int, cells: int, pitch: int, *sizes: int) -
     memory = (ctypes.c_char * (cells * pitch)).from_address(address)
     dtype = as_dtype(getattr(kind.item, "dtype", kind.item))
     array: np.ndarray = np.ndarray(cells, dtype, memoryview(memory), strides=pitch).reshape(sizes or cells)
-    array.flags.writeable = not kind.shared
+    array.flags.writeable = not (kind.shared or kind.read_only)
     return array.view(State)
 
 
 def words_of(value: Any) -> tuple[NumbaType, Words]:
-    """A number or a flat array, as an argument of a compiled method. The caller keeps the array alive."""
-    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "fi":
-        return RowsType(from_dtype(value.dtype)), (value.ctypes.data, len(value), value.strides[0])
+    """A number or an array, as an argument of a compiled method. The caller keeps the array alive."""
+    if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "fi":
+        item = from_dtype(value.dtype)
+        as_rows = value.ctypes.data, value.size, value.strides[-1]
+        if value.ndim == 1:
+            return RowsType(item), as_rows
+        return MatrixType(item, value.ndim), (*as_rows, *value.shape)
     if isinstance(value, numbers.Integral | np.bool_):
         return int64, (int(value),)
     if isinstance(value, numbers.Real):

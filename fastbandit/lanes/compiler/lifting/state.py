@@ -61,11 +61,14 @@ def _get_attribute(writer: Writer, owner: Typed, name: str, kind: NumbaType) -> 
 def item(site: Site, array: Any, index: Any) -> Move | None:
     if not isinstance(site.kind(array), RowsType | MatrixType):
         return None
+    is_slice = isinstance(site.result, RowsType | MatrixType)
+    if is_slice and is_wide(site.kind(index)):
+        raise CannotLift("takes a row of an array, and the row differs between runs")
 
     def write(writer: Writer) -> Typed:
         return writer.apply(operator.getitem, writer.read(array), _safe(writer, writer.read(index)))
 
-    return Move(LanesType(site.result, site.width), write)
+    return Move(site.kind(array).slice if is_slice else LanesType(site.result, site.width), write)
 
 
 def set_item(site: Site, index: Any) -> Move | None:

@@ -1,0 +1,131 @@
+"""U·D·Uᵀ for one run, in tiles: four neighbouring entries of a column, side by side in lanes.
+
+U is cut into blocks of four tiles, which cover four rows and four columns. Only those on or above its
+diagonal are kept: from the top down, and then from left to right. Features are padded to a whole tile.
+"""
+
+from numba import float64
+
+from ..lanes import Lanes, LanesType, Pointer, Rows, as_lanes, cast, fma, inline, lane, rows_at, sum_of_lanes
+
+TILE = 4
+FOUR = LanesType(float64, TILE)
+
+
+@inline
+def tiles_at(address: Pointer) -> Rows:
+    return rows_at(address, TILE, FOUR)
+
+
+@inline
+def make_identity(diagonal: Rows, upper: Rows, side: int, scale: float) -> None:
+    """`side` counts the tiles in a vector."""
+    place = 0
+    for across in range(side):
+        diagonal[across] = scale
+        for tile in range(TILE * across):
+            upper[place + tile] = 0.0
+        place += TILE * across
+        upper[place] = as_lanes((1.0, 0.0, 0.0, 0.0))
+        upper[place + 1] = as_lanes((0.0, 1.0, 0.0, 0.0))
+        upper[place + 2] = as_lanes((0.0, 0.0, 1.0, 0.0))
+        upper[place + 3] = as_lanes((0.0, 0.0, 0.0, 1.0))
+        place += TILE
+
+
+@inline
+def project(diagonal: Rows, upper: Rows, side: int, x: Rows, projection: Rows) -> float:
+    """Find Uᵀx, and return xᵀA⁻¹x."""
+    form = cast(0.0, float64)
+    place = 0
+    for across in range(side):
+        first = upper[place] * x[0]
+        second = upper[place + 1] * x[0]
+        third = upper[place + 2] * x[0]
+        fourth = upper[place + 3] * x[0]
+        place += TILE
+        for down in range(1, across + 1):
+            entries = x[down]
+            first = fma(upper[place], entries, first)
+            second = fma(upper[place + 1], entries, second)
+            third = fma(upper[place + 2], entries, third)
+            fourth = fma(upper[place + 3], entries, fourth)
+            place += TILE
+        entries = _sum_of_each(first, second, third, fourth)
+        projection[across] = entries
+        form = fma(diagonal[across] * entries, entries, form)
+    return sum_of_lanes(form)
+
+
+@inline
+def update(diagonal: Rows, upper: Rows, side: int, projection: Rows, gain: Rows) -> float:
+    """Bierman's update, given Uᵀx. It finds the old A⁻¹x as `gain`, and returns 1 / (1 + xᵀA⁻¹x)."""
+    spread = 1.0
+    inverse = 1.0
+    place = 0
+    for across in range(side):
+        entries = projection[across]
+        scaled = diagonal[across] * entries
+        spreads = _running_sums(scaled * entries) + spread
+        inverses = 1.0 / spreads
+        diagonal[across] *= _shifted(spreads, spread) * inverses
+        pulls = -entries * _shifted(inverses, inverse)
+        spread = lane(spreads, TILE - 1)
+        inverse = lane(inverses, TILE - 1)
+        gain[across] = 0.0
+        for down in range(across + 1):
+            total = gain[down]
+            for column in range(TILE):
+                old = upper[place + column]
+                upper[place + column] = fma(total, lane(pulls, column), old)
+                total = fma(old, lane(scaled, column), total)
+            gain[down] = total
+            place += TILE
+    return inverse
+
+
+@inline
+def largest_row_sum(diagonal: Rows, upper: Rows, side: int, sums: Rows, features: int) -> float:
+    """Of |U|·D·|U|ᵀ, without the padding. No eigenvalue of A⁻¹ is larger."""
+    place = 0
+    for across in range(side):
+        sums[across] = 0.0
+        for column in range(TILE):
+            total = cast(0.0, float64)
+            for down in range(across + 1):
+                total += abs(upper[place + TILE * down + column])
+            weight = sum_of_lanes(total) * lane(diagonal[across], column)
+            for down in range(across + 1):
+                sums[down] = fma(abs(upper[place + TILE * down + column]), weight, sums[down])
+        place += TILE * (across + 1)
+    largest = 0.0
+    for row in range(features):
+        largest = max(largest, lane(sums[row // TILE], row % TILE))
+    return largest
+
+
+@inline
+def _sum_of_each(first: Lanes, second: Lanes, third: Lanes, fourth: Lanes) -> Lanes:
+    left = _neighbours_added(first, second)
+    right = _neighbours_added(third, fourth)
+    low = as_lanes((lane(left, 0), lane(left, 1), lane(right, 0), lane(right, 1)))
+    high = as_lanes((lane(left, 2), lane(left, 3), lane(right, 2), lane(right, 3)))
+    return low + high
+
+
+@inline
+def _neighbours_added(first: Lanes, second: Lanes) -> Lanes:
+    even = as_lanes((lane(first, 0), lane(second, 0), lane(first, 2), lane(second, 2)))
+    odd = as_lanes((lane(first, 1), lane(second, 1), lane(first, 3), lane(second, 3)))
+    return even + odd
+
+
+@inline
+def _shifted(tile: Lanes, first: float) -> Lanes:
+    return as_lanes((first, lane(tile, 0), lane(tile, 1), lane(tile, 2)))
+
+
+@inline
+def _running_sums(tile: Lanes) -> Lanes:
+    pairs = tile + _shifted(tile, 0.0)
+    return pairs + as_lanes((0.0, 0.0, lane(pairs, 0), lane(pairs, 1)))

@@ -250,8 +250,13 @@ def halving(state, random):
         state.x = state.x / 2 + state.step**2 * 1e-9
 
 
+def prints(state, random):
+    state.x += 1
+    print(state.x)
+
+
 def test_a_users_loop_assembles_and_print_is_refused(tmp_path):
     ptx, _ = assembled(kernels.play_runs, Custom(halving, {"x": 9}, {}), tmp_path)
     assert ".extern" not in ptx
     with pytest.raises(TypeError, match=r"print.*device='cpu'"):
-        assembled(kernels.play_runs, Custom(lambda state, random: print(state.x), {"x": 0}, {}), tmp_path)
+        assembled(kernels.play_runs, Custom(prints, {"x": 0}, {}), tmp_path)

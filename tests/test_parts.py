@@ -165,7 +165,7 @@ def test_an_output_names_a_variable_of_its_shape(output):
 
 @pytest.mark.parametrize("base", [fb.Policy, fb.Environment])
 def test_help_shows_the_protocol_alone(base):
-    protocol = {"choose", "learn"} if base is fb.Policy else {"mean", "pull", "names"}
+    protocol = {"choose", "learn", "reset"} if base is fb.Policy else {"mean", "pull", "names"}
     assert {name for name in dir(base) if not name.startswith("_")} == protocol | {
         "start",
         "random",

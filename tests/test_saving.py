@@ -84,9 +84,9 @@ def test_damaged_and_newer_files_are_refused_by_name(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="damaged"):
         fb.load(path)
     with monkeypatch.context() as newer:
-        newer.setattr(archive, "FORMAT", 2)
+        newer.setattr(archive, "FORMAT", 3)
         result.save(path)
-    with pytest.raises(ValueError, match=r"r\.npz has format 2"):
+    with pytest.raises(ValueError, match=r"r\.npz has format 3"):
         fb.load(path)
 
 

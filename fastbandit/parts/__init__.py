@@ -3,6 +3,7 @@
 from .binding import bind
 from .members import (
     Array,
+    CompiledIn,
     Matrix,
     Numbers,
     PerArm,

@@ -16,7 +16,7 @@ from .declarations import (
     users_values,
 )
 from .fingerprints import fingerprint
-from .members import ARMS, PreparedMember, Variable
+from .members import ARMS, CompiledIn, PreparedMember, Variable
 from .outputs import ArmCurve, Tally
 from .part import Part, fields_of
 from .setting import Setting
@@ -123,9 +123,8 @@ class _Binder:
             self.values.append(array)
         if array.ndim:
             return Constant(float if number_type is float else int, array.ndim)
-        return Constant(
-            number_type, frozen=bool(value) if self.freeze_flags and number_type is bool else None
-        )
+        is_frozen = isinstance(value, CompiledIn) or (self.freeze_flags and number_type is bool)
+        return Constant(number_type, frozen=array.item() if is_frozen else None)
 
     def variable(self, part: Part, name: str, variable: Variable, values: dict[str, object]) -> Variable:
         described = f"{type(part).__name__}.{name}"

@@ -33,6 +33,10 @@ class PreparedMember(NamedTuple):
     is_array: bool = False
 
 
+class CompiledIn(int):
+    """A size that `_prepare` supplies, and that loops are unrolled for. Each value has a kernel of its own."""
+
+
 def PerRun(dtype: object = float, initial: float = 0) -> State:
     """Declare one number for each run.
 

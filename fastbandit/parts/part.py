@@ -46,6 +46,7 @@ class Part:
     _outputs: ClassVar[tuple[Output, ...]] = ()
     _always_shown: ClassVar[tuple[str, ...]] = ()  # parameters that print even at their defaults
     _sequences: ClassVar[tuple[str, ...]] = ()  # parameters for which `grid` takes a flat list as one value
+    _is_long: ClassVar[bool] = False  # whether its code for one arm is too long to spell out for each
     _wraps: ClassVar[str] = ""  # a member whose streams are keyed as if it stood in this part's place
 
     if TYPE_CHECKING:
@@ -188,3 +189,5 @@ def _own_copy(value: object) -> object:
 
 class Apart(Part):
     """Plain code whose runs seldom take the same path. It is not lifted, and each run has its own memory."""
+
+    _is_inlined: ClassVar[bool] = False  # whether its methods are so short that a call would cost too much

@@ -14,7 +14,7 @@ class Constant(NamedTuple):
 
     type: type  # float, int or bool
     dimensions: int = 0
-    frozen: bool | None = None  # the value of a flag that is compiled in
+    frozen: int | None = None  # the value of a flag or a size that is compiled in
 
 
 class Choice(NamedTuple):
@@ -44,6 +44,9 @@ class Structure(NamedTuple):
         yield from self.own_outputs
         for _, part in self.parts():
             yield from part.outputs()
+
+    def is_long(self) -> bool:
+        return self.owner._is_long or any(part.is_long() for _, part in self.parts())
 
     def keeps_runs_apart(self) -> bool:
         """Whether each run has a copy of the part to itself, so that its methods go lane by lane."""

@@ -25,6 +25,7 @@ class BayesUCB(Policy):
 
     reward_range = (0.0, 1.0)
     _sequences = ("prior",)
+    _is_long = True
 
     a = PerArm(float)
     b = PerArm(float)

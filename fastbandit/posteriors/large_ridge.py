@@ -7,14 +7,15 @@ old λ still holds. This changes no choice.
 
 from math import inf, sqrt
 
-from ..lanes import Pointer, Rows, address_of, as_lanes, own_memory
+from ..lanes import Pointer, Rows, address_of, as_lanes, inline, own_memory
 from ..lanes.compiler.layout import LINE_WORDS
-from ..parts import Apart, Array, PerArm, PerRun, Prepared, Setting, Supplied
+from ..parts import Apart, Array, CompiledIn, PerArm, PerRun, Prepared, Setting, Supplied
 from . import tiles
 from .algebra import multiply
 from .ridge import Regressions
 from .tiles import TILE, tiles_at
 
+MOST_COMPILED_IN = 32  # features: past this, loops are long enough as they are
 SAFETY = 1 + 1e-9  # on a bound, for rounding
 RENEWAL = 1.125  # a bound is renewed when an arm's pulls have grown by this factor
 
@@ -25,13 +26,20 @@ SPARE = 2
 VECTORS = 3
 
 
+@inline
+def model_cells(side: int) -> int:
+    return TILE * side + TILE * TILE * side * (side + 1) // 2
+
+
 class Matrices(Apart):
     """Each arm's A⁻¹, in one run."""
 
     ridge: float
 
+    _is_inlined = True
+
+    features = Prepared(int)
     side = Prepared(int)  # the tiles in a vector
-    model_cells = Prepared(int)
     cells = Prepared(int)
     memory = Array(float, "cells", initial=None)
     pulls = PerArm(float)
@@ -39,17 +47,20 @@ class Matrices(Apart):
 
     def _prepare(self, setting: Setting) -> Supplied:
         side = -(-setting.features // TILE)
-        model_cells = TILE * side + TILE * TILE * side * (side + 1) // 2
-        cells = VECTORS * TILE * side + setting.arms * model_cells + LINE_WORDS
-        # With fewer pulls than features, some direction is still unexplored.
-        return {"side": side, "model_cells": model_cells, "cells": cells, "renewals": setting.features}
+        known = CompiledIn if setting.features <= MOST_COMPILED_IN else int
+        return {
+            "features": known(setting.features),
+            "side": known(side),
+            "cells": VECTORS * TILE * side + setting.arms * model_cells.py_func(side) + LINE_WORDS,
+            "renewals": setting.features,  # with fewer pulls, some direction is still unexplored
+        }
 
     def vector(self, number: int) -> Pointer:
         return address_of(own_memory(self, self.memory), number * TILE * self.side)
 
     def factors(self, arm: int) -> tuple[Rows, Rows]:
         """D and U."""
-        diagonal = address_of(self.vector(VECTORS), arm * self.model_cells)
+        diagonal = address_of(self.vector(VECTORS), arm * model_cells(self.side))
         return tiles_at(diagonal), tiles_at(address_of(diagonal, TILE * self.side))
 
     def start(self) -> None:
@@ -78,12 +89,12 @@ class Matrices(Apart):
         projection = tiles_at(self.vector(PROJECTION))
         step = error * tiles.update(diagonal, upper, self.side, projection, tiles_at(gain))
         own = weights[arm]
-        for feature in range(len(own)):
+        for feature in range(self.features):
             own[feature] += step * gain[feature]
         self.pulls[arm] += 1
         if self.pulls[arm] >= self.renewals[arm]:
             self.renewals[arm] *= RENEWAL
-            largest = tiles.largest_row_sum(diagonal, upper, self.side, tiles_at(gain), len(own))
+            largest = tiles.largest_row_sum(diagonal, upper, self.side, tiles_at(gain), self.features)
             reaches[arm] = min(reaches[arm], SAFETY * sqrt(largest))
 
 

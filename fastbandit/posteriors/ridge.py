@@ -6,8 +6,8 @@ half the memory of Sherman and Morrison's, and stays positive however large or c
 
 from math import sqrt
 
-from ..lanes import Rows
-from ..parts import Array, Part, PerArm, Prepared, Setting, Supplied
+from ..lanes import Lanes, Rows, where
+from ..parts import Array, CompiledIn, Part, PerArm, Prepared, Setting, Supplied
 from ..random import Stream
 from .algebra import add_scaled, dot, multiply
 
@@ -43,20 +43,46 @@ class Regressions(Part):
         self.score(context, indices)
 
 
+class Selector(Part, lanes=True):
+    """Reads and writes each run's own row of a matrix by going through all rows, which is quickest for few."""
+
+    rows: int
+
+    known_rows = Prepared(int)
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        return {"known_rows": CompiledIn(self.rows)}
+
+    def get(self, matrix: Rows, row: Lanes, column: int) -> Lanes:
+        value = matrix[0, column]
+        for other in range(1, self.known_rows):
+            value = where(row == other, matrix[other, column], value)
+        return value
+
+    def set(self, matrix: Rows, row: Lanes, column: int, value: Lanes) -> None:
+        for other in range(self.known_rows):
+            matrix[other, column] = where(row == other, value, matrix[other, column])
+
+
 class SmallRegressions(Regressions):
     """One for each arm, with the runs in lanes. Every step goes through all of them."""
 
+    features = Prepared(int)
     models = Prepared(int)
     upper_cells = Prepared(int)
     weights = Array(float, ("models", "features"))  # θ
     diagonal = Array(float, ("models", "features"))
     upper = Array(float, ("models", "upper_cells"))  # above its diagonal, column after column
-    projection = Array(float, "features")  # Uᵀx
+    own = Prepared(Selector)
+    column = Array(float, "features")  # the one of U that is being updated
     gain = Array(float, "features")  # A⁻¹x
 
     def _prepare(self, setting: Setting) -> Supplied:
+        models = 1 if setting.shared else setting.arms
         return {
-            "models": 1 if setting.shared else setting.arms,
+            "own": Selector(models),
+            "features": CompiledIn(setting.features),
+            "models": models,
             "upper_cells": max(setting.features * (setting.features - 1) // 2, 1),
             "diagonal": 1 / self.ridge,
         }
@@ -67,47 +93,49 @@ class SmallRegressions(Regressions):
     def score(self, context: Rows, indices: Rows) -> None:
         self.predict(context, indices)
         for arm in range(self.arms):
-            indices[arm] += self.scales[arm] * sqrt(self.project(arm, context))
+            indices[arm] += self.scales[arm] * sqrt(self.form(arm, context))
 
-    def learn(self, arm: int, reward: float, context: Rows) -> None:
-        for model in range(self.models):
-            self.update(model, reward, context, 1.0 if model == arm else 0.0)
-
-    def project(self, model: int, x: Rows) -> float:
-        """Find Uᵀx, and return xᵀA⁻¹x."""
-        form = 0.0
+    def form(self, model: int, x: Rows) -> float:
+        """xᵀA⁻¹x."""
+        total = 0.0
         cell = 0
-        for column in range(len(x)):
-            entry = x[column]
+        for column in range(self.features):
+            entry = x[column]  # of Uᵀx
             for row in range(column):
                 entry += self.upper[model, cell + row] * x[row]
             cell += column
-            self.projection[column] = entry
-            form += self.diagonal[model, column] * entry * entry
-        return form
+            total += self.diagonal[model, column] * entry * entry
+        return total
 
-    def update(self, model: int, reward: float, x: Rows, count: float) -> None:
-        """Learn the outcome if `count` is 1. If it is 0, nothing changes."""
-        error = reward - dot(self.weights[model], x)
-        self.project(model, x)
+    def learn(self, arm: int, reward: float, context: Rows) -> None:
+        self.update(arm, reward, context)
+
+    def update(self, model: int, reward: float, x: Rows) -> None:
+        error = reward
         spread = 1.0  # 1 + xᵀA⁻¹x, over the columns so far
         inverse = 1.0
         cell = 0
-        for column in range(len(x)):
-            entry = count * self.projection[column]
-            scaled = self.diagonal[model, column] * entry
+        for column in range(self.features):
+            error -= self.own.get(self.weights, model, column) * x[column]
+            entry = x[column]
+            for row in range(column):
+                self.column[row] = self.own.get(self.upper, model, cell + row)
+                entry += self.column[row] * x[row]
+            diagonal = self.own.get(self.diagonal, model, column)
+            scaled = diagonal * entry
             pull = entry * inverse
             for row in range(column):
-                old = self.upper[model, cell + row]
-                self.upper[model, cell + row] = old - pull * self.gain[row]
-                self.gain[row] += old * scaled
+                self.own.set(self.upper, model, cell + row, self.column[row] - pull * self.gain[row])
+                self.gain[row] += self.column[row] * scaled
             cell += column
             self.gain[column] = scaled
             earlier = spread
             spread += scaled * entry
             inverse = 1 / spread
-            self.diagonal[model, column] *= earlier * inverse
-        add_scaled(self.weights[model], self.gain, error * inverse)
+            self.own.set(self.diagonal, model, column, diagonal * (earlier * inverse))
+        for row in range(self.features):
+            weight = self.own.get(self.weights, model, row) + error * inverse * self.gain[row]
+            self.own.set(self.weights, model, row, weight)
 
 
 class SharedRegression(SmallRegressions):
@@ -121,7 +149,7 @@ class SharedRegression(SmallRegressions):
     def score(self, context: Rows, indices: Rows) -> None:
         self.predict(context, indices)
         for arm in range(self.arms):
-            indices[arm] += self.scales[arm] * sqrt(self.project(0, context[arm]))
+            indices[arm] += self.scales[arm] * sqrt(self.form(0, context[arm]))
 
     def draw(self, context: Rows, sd: float, indices: Rows) -> None:
         """One draw serves every arm: θ + U·√D·z."""
@@ -136,4 +164,4 @@ class SharedRegression(SmallRegressions):
         multiply(context, self.drawn, indices)
 
     def learn(self, arm: int, reward: float, context: Rows) -> None:
-        self.update(0, reward, context, 1.0)
+        self.update(0, reward, context)

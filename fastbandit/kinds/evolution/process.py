@@ -74,9 +74,6 @@ class Custom(Process, lanes=True):
     def _validate(self) -> Supplied:
         if not inspect.isfunction(self.function):
             raise TypeError(f"step must be a function of (state, random), not {checks.brief(self.function)}")
-        if not _can_assign(self.function):
-            problem = "the step changes nothing: assign to the state, as in `state.x += 1`"
-            raise TypeError(describe(problem, *place_of(self.function)))
         for argument, given in ("variables", self.variables), ("parameters", self.constants):
             if not isinstance(given, Mapping):
                 raise TypeError(f"{argument} must be a dict from name to number, not {checks.brief(given)}")
@@ -93,6 +90,9 @@ class Custom(Process, lanes=True):
                 or names.count(name) > 1
             ):
                 raise ValueError(f"the name {name!r} is taken: choose another")
+        if not _can_assign(self.function):
+            problem = "the step changes nothing: assign to the state, as in `state.x += 1`"
+            raise TypeError(describe(problem, *place_of(self.function)))
         return {
             "variables": {name: checks.number(name, value) for name, value in self.variables.items()},
             "constants": {

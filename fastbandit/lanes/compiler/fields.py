@@ -17,7 +17,7 @@ from .lookup import find_method
 from .matrices import MatrixType
 from .methods import MethodType
 from .rows import RowsType, cell, load, make_rows, row, store
-from .vector import ADDRESS, INT64, Builder, Context, LanesType, NumbaType, Value, is_float
+from .vector import ADDRESS, INT64, Builder, Context, LanesType, NumbaType, Value, is_float, llvm_type
 
 
 def _visible_type(view: ViewType, name: str) -> NumbaType:
@@ -111,7 +111,7 @@ def member(builder: Builder, value: Value, field: Field) -> Value:
         return ADDRESS(None)  # its type says it all
     if isinstance(field.member, Constant):
         if field.member.frozen is not None:
-            return cgutils.bool_t(field.member.frozen)
+            return llvm_type(field.type)(field.member.frozen)
         if field.member.dimensions > 1:
             return _shared_matrix(builder, value, field, field.member.dimensions)
         return constant(builder, value, field, field.type, is_array=bool(field.member.dimensions))

@@ -32,7 +32,7 @@ from .vector import PLAIN, Builder, Context, LanesType, NumbaType, Value, any_se
 
 @cache
 def _compile_ours(function: FunctionType, base: type) -> Any:
-    if is_on_lanes(base):
+    if is_on_lanes(base) or getattr(base, "_is_inlined", False):
         return inline(function)
     return outline(function) if issubclass(base, Apart) else compile_plain(function)
 

@@ -18,6 +18,7 @@ ARCHITECTURE = "sm_75"  # the driver compiles PTX for this and every later GPU
 KERNEL_NAME = "kernel"
 HOST_ADDRESS = "numba.dynamic.globals"  # how Numba names a pointer into this process
 BLOCK = 64  # threads: small blocks let the most registers be used
+MOST_UNROLLED = 32  # rounds: enough for a loop over rows in registers, and not for a search with a high cap
 
 # LLVM has instructions for these; it leaves the other mathematical functions to a library.
 FROM_LIBRARY = re.compile(r"llvm\.(exp|exp2|log|log2|log10|pow|a?sinh?|a?cosh?|a?tanh?|atan2)\.f(32|64)")
@@ -44,6 +45,7 @@ def ptx_for(helper: Any, kinds: tuple[NumbaType, ...], unroll: bool) -> str:
             symbol.linkage = "internal"
     _optimise(module, machine)
     if unroll:
+        llvm.set_option("", f"--pragma-unroll-full-max-iterations={MOST_UNROLLED}")
         module = _parse(str(module).replace(KEEP_ROLLED, "llvm.loop.unroll.full"), machine)
         unroller = llvm.create_new_module_pass_manager()
         unroller.add_loop_unroll_pass()

@@ -26,7 +26,7 @@ NO_THREAD = 2**62  # stands where a thread that failed would write its number
 def device_view(job: Job) -> ViewType:
     in_memory = view_type(job.structure, Target(1, interleave=WARP))
     cells = job.arms * in_memory.layout.size_per_arm // (WORD * WARP)
-    fits = job.arms <= REGISTER_ARMS and cells <= REGISTER_CELLS
+    fits = job.arms <= REGISTER_ARMS and cells <= REGISTER_CELLS and not job.structure.is_long()
     return view_type(job.structure, Target(1, job.arms, WARP)) if fits else in_memory
 
 

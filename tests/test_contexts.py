@@ -15,7 +15,8 @@ from .helpers import assert_same_mean, assert_same_tables, assert_summary
 from .own_linucb import OwnLinUCB
 
 SMALL = (3, 3)  # arms and features
-LARGE = (7, 6)
+MANY_SMALL = (12, 3)
+LARGE = (5, 9)
 RULES = {
     "ucb": fb.LinUCB(0.7),
     "thompson": fb.LinearThompson(0.7),
@@ -40,7 +41,7 @@ def assert_agrees(environment, policy, world, loop):
         ("thompson", LARGE, False, 4, 3),
         ("thompson", LARGE, True, 4, 3),
         ("greedy", LARGE, False, 1, 0),
-        ("square", SMALL, False, 1, 0),
+        ("square", MANY_SMALL, False, 1, 0),
     ],
 )
 def test_agrees_with_its_plain_loop(rule, shape, shared, size, delay):
@@ -144,7 +145,9 @@ def test_after_a_million_steps_the_index_is_that_of_a_fresh_solve(shape, kind, w
     rows = awkward(kind, features)
     truth = rng.standard_normal((arms, features)) / abs(rows).mean(axis=0)
     environment = Replayed(rows, rng.standard_normal(9973), truth)
-    result = fb.simulate(environment, fb.LinUCB(), horizon=10**6, runs=1, record=[10**6], watch="indices")
+    result = fb.simulate(
+        environment, fb.LinUCB(), horizon=10**6, runs=1, seed=1, record=[10**6], watch="indices"
+    )
     trace = result.trace()
     contexts = rows[(trace.step - 1) % len(rows)]
     indices = []
@@ -156,7 +159,7 @@ def test_after_a_million_steps_the_index_is_that_of_a_fresh_solve(shape, kind, w
 
 
 @pytest.mark.parametrize("policy", [fb.LinUCB(2), fb.LinearThompson()], ids=repr)
-@pytest.mark.parametrize("shape", [(30, 5), (4, 13)], ids=str)
+@pytest.mark.parametrize("shape", [(30, 9), (3, 35)], ids=str)
 def test_screening_changes_no_choice(policy, shape, monkeypatch):
     study = partial(fb.simulate, fb.Linear.random(*shape), policy, horizon=1500, runs=20, seed=1)
     screened = study().arms(per_run=True)

@@ -36,8 +36,8 @@ BANDITS = {name_of(pair): (pair.environment, pair.policy, 200) for pair in PAIRS
     "table": (fb.Table([[0.2, 1], [0.7, 0]] * 50), fb.Thompson(), 100),
     "resampled": (fb.Table([[0.2, 1], [0.7, 0]], True), fb.EpsilonGreedy(step=fb.PolynomialStep(0.7)), 100),
     "small regressions": (fb.Linear.random(3, 3), fb.SquareCB(), 200),
-    "large regressions": (fb.Linear.random(7, 6), fb.LinearThompson(), 200),
-    "shared weights": (fb.SharedLinear.random(7, 6), fb.LinUCB(), 200),
+    "large regressions": (fb.Linear.random(5, 9), fb.LinearThompson(), 200),
+    "shared weights": (fb.SharedLinear.random(5, 9), fb.LinUCB(), 200),
     "logistic": (fb.Logistic.random(4, 3), fb.LogisticThompson(), 200),
     "weighted log": (fb.Log({"a": [0, 1, 3], "b": [2]}, {"a": [1, 2, 3], "b": [1]}), fb.Uniform(), 100),
 }

@@ -167,7 +167,7 @@ def _threads(machine: Machine, tasks: int) -> int:
 
 
 def check_memory(needed: int) -> None:
-    remedy = "ask for fewer runs, policies, arms, recorded steps or pending outcomes"
+    remedy = "ask for fewer runs, policies, arms, features, recorded steps or pending outcomes"
     checks.memory(needed, "this study", remedy)
 
 

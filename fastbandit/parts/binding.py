@@ -124,7 +124,7 @@ class _Binder:
         if array.ndim:
             return Constant(float if number_type is float else int, array.ndim)
         is_frozen = isinstance(value, CompiledIn) or (self.freeze_flags and number_type is bool)
-        return Constant(number_type, frozen=array.item() if is_frozen else None)
+        return Constant(number_type, frozen=int(array) if is_frozen else None)
 
     def variable(self, part: Part, name: str, variable: Variable, values: dict[str, object]) -> Variable:
         described = f"{type(part).__name__}.{name}"

@@ -34,7 +34,7 @@ class PreparedMember(NamedTuple):
 
 
 class CompiledIn(int):
-    """A size that `_prepare` supplies, and that loops are unrolled for. Each value has a kernel of its own."""
+    """A size that `_prepare` supplies, and that loops are unrolled for. Each has its own kernel."""
 
 
 def PerRun(dtype: object = float, initial: float = 0) -> State:

@@ -61,8 +61,9 @@ class ContextMemo(Memo, lanes=True):
         return len(context) != self.contexts.shape[1]
 
 
-def _memo_for(policy: Policy) -> type[Memo]:
+def _memo_for(policy: Policy, setting: Setting) -> type[Memo]:
     if isinstance(policy, ContextualPolicy):
+        policy._check_has_contexts(setting)
         return ContextMemo
     return ChanceMemo if isinstance(policy, Exp3 | TsallisINF) else Memo
 
@@ -127,7 +128,7 @@ class Batched(Policy, lanes=True):
         room = min(self.size + self.delay, setting.horizon) if ever_learns else 1
         return {
             "room": room,
-            "memo": _memo_for(self.policy)(room),
+            "memo": _memo_for(self.policy, setting)(room),
             "caller": caller_for(self.policy),
             "wraps_users_policy": is_users(type(self.policy)),
         }

@@ -29,12 +29,15 @@ class ContextualPolicy(Policy, lanes=True):
     features = Prepared(int)
 
     def _prepare(self, setting: Setting) -> Supplied:
+        self._check_has_contexts(setting)
+        return {"features": setting.features}
+
+    def _check_has_contexts(self, setting: Setting) -> None:
         if not setting.features:
             raise ValueError(
                 f"{type(self).__name__} needs a context, and this environment shows none: give it one such as"
                 " Linear or Classification"
             )
-        return {"features": setting.features}
 
     def _busy_cells(self, setting: Setting) -> int:
         """As for a process."""

@@ -10,7 +10,9 @@ from ..posteriors import LargeRegressions, Regressions, SharedRegression, SmallR
 from .contextual import ContextualPolicy
 
 RIDGE_LIMITS = (1e-50, 1e50)
-MOST_SMALL_CELLS = 100  # in all the arms' matrices: up to here, going through them all is quicker
+# Up to either of these, going through every arm's matrix is quicker than screening them.
+MOST_SMALL_FEATURES = 7
+MOST_SMALL_CELLS = 200  # in all the arms' regressions
 
 
 class LinearPolicy(ContextualPolicy):
@@ -31,7 +33,7 @@ class LinearPolicy(ContextualPolicy):
         models: type[Regressions] = LargeRegressions
         if setting.shared:
             models = SharedRegression
-        elif self._busy_cells(setting) <= MOST_SMALL_CELLS:
+        elif setting.features <= MOST_SMALL_FEATURES or self._busy_cells(setting) <= MOST_SMALL_CELLS:
             models = SmallRegressions
         return super()._prepare(setting) | {"models": models(self.ridge)}
 

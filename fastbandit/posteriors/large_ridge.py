@@ -7,28 +7,23 @@ old λ still holds. This changes no choice.
 
 from math import inf, sqrt
 
-from ..lanes import Pointer, Rows, address_of, as_lanes, inline, own_memory
+from ..lanes import Pointer, Rows, address_of, as_lanes, own_memory
 from ..lanes.compiler.layout import LINE_WORDS
-from ..parts import Apart, Array, CompiledIn, PerArm, PerRun, Prepared, Setting, Supplied
+from ..parts import Apart, Array, PerArm, PerRun, Prepared, Setting, Supplied
 from . import tiles
 from .algebra import multiply
-from .ridge import Regressions
+from .ridge import Regressions, unrolled
 from .tiles import TILE, tiles_at
 
-MOST_COMPILED_IN = 32  # features: past this, loops are long enough as they are
 SAFETY = 1 + 1e-9  # on a bound, for rounding
 RENEWAL = 1.125  # a bound is renewed when an arm's pulls have grown by this factor
 
 # A run's memory starts with these vectors, and then has each arm's D and U.
 CONTEXT = 0
 PROJECTION = 1  # Uᵀx for the arm that was last aimed at
-SPARE = 2
-VECTORS = 3
-
-
-@inline
-def model_cells(side: int) -> int:
-    return TILE * side + TILE * TILE * side * (side + 1) // 2
+SCALED = 2
+SPARE = 3
+VECTORS = 4
 
 
 class Matrices(Apart):
@@ -40,6 +35,7 @@ class Matrices(Apart):
 
     features = Prepared(int)
     side = Prepared(int)  # the tiles in a vector
+    model_cells = Prepared(int)  # in one D and U
     cells = Prepared(int)
     memory = Array(float, "cells", initial=None)
     pulls = PerArm(float)
@@ -47,11 +43,12 @@ class Matrices(Apart):
 
     def _prepare(self, setting: Setting) -> Supplied:
         side = -(-setting.features // TILE)
-        known = CompiledIn if setting.features <= MOST_COMPILED_IN else int
+        model_cells = TILE * side + TILE * TILE * side * (side + 1) // 2
         return {
-            "features": known(setting.features),
-            "side": known(side),
-            "cells": VECTORS * TILE * side + setting.arms * model_cells.py_func(side) + LINE_WORDS,
+            "model_cells": unrolled(model_cells, setting.features),
+            "features": unrolled(setting.features),
+            "side": unrolled(side, setting.features),
+            "cells": VECTORS * TILE * side + setting.arms * model_cells + LINE_WORDS,
             "renewals": setting.features,  # with fewer pulls, some direction is still unexplored
         }
 
@@ -60,7 +57,7 @@ class Matrices(Apart):
 
     def factors(self, arm: int) -> tuple[Rows, Rows]:
         """D and U."""
-        diagonal = address_of(self.vector(VECTORS), arm * model_cells(self.side))
+        diagonal = address_of(self.vector(VECTORS), arm * self.model_cells)
         return tiles_at(diagonal), tiles_at(address_of(diagonal, TILE * self.side))
 
     def start(self) -> None:
@@ -82,12 +79,17 @@ class Matrices(Apart):
         x = tiles_at(self.vector(CONTEXT))
         return tiles.project(diagonal, upper, self.side, x, tiles_at(self.vector(into)))
 
-    def learn(self, arm: int, error: float, weights: Rows, reaches: Rows) -> None:
-        """Update the arm that was aimed at, its row of `weights`, and when due its √λ in `reaches`."""
+    def start_learning(self, arm: int) -> float:
+        """For the arm that was aimed at. Returns 1 / (1 + xᵀA⁻¹x)."""
+        diagonal, _ = self.factors(arm)
+        projection = tiles_at(self.vector(PROJECTION))
+        return tiles.update_diagonal(diagonal, self.side, projection, tiles_at(self.vector(SCALED)))
+
+    def finish_learning(self, arm: int, step: float, weights: Rows, reaches: Rows) -> None:
+        """Update the arm's U; move its `weights` by `step` times the gain; and when due renew its reach."""
         diagonal, upper = self.factors(arm)
         gain = self.vector(SPARE)
-        projection = tiles_at(self.vector(PROJECTION))
-        step = error * tiles.update(diagonal, upper, self.side, projection, tiles_at(gain))
+        tiles.update_upper(upper, self.side, self.vector(PROJECTION), self.vector(SCALED), tiles_at(gain))
         own = weights[arm]
         for feature in range(self.features):
             own[feature] += step * gain[feature]
@@ -161,5 +163,7 @@ class LargeRegressions(Regressions):
             self.look(context)
         if arm != self.aimed_at:
             self.matrices.aim(arm, self.seen)
-        self.matrices.learn(arm, reward - self.predictions[arm], self.weights, self.reaches)
+        # In two passes over the runs, so that one run's divisions overlap the next one's.
+        step = (reward - self.predictions[arm]) * self.matrices.start_learning(arm)
+        self.matrices.finish_learning(arm, step, self.weights, self.reaches)
         self.is_current = False

@@ -6,10 +6,18 @@ half the memory of Sherman and Morrison's, and stays positive however large or c
 
 from math import sqrt
 
-from ..lanes import Lanes, Rows, where
+from ..lanes import Rows
 from ..parts import Array, CompiledIn, Part, PerArm, Prepared, Setting, Supplied
 from ..random import Stream
-from .algebra import add_scaled, dot, multiply
+from .algebra import multiply
+from .selectors import Selector, selector_for
+
+MOST_UNROLLED = 32  # features: past this, loops are long enough as they are
+
+
+def unrolled(size: int, features: int | None = None) -> int:
+    """The size, compiled in if there are few features. By default it is their number."""
+    return CompiledIn(size) if (features or size) <= MOST_UNROLLED else size
 
 
 class Regressions(Part):
@@ -43,27 +51,6 @@ class Regressions(Part):
         self.score(context, indices)
 
 
-class Selector(Part, lanes=True):
-    """Reads and writes each run's own row of a matrix by going through all rows, which is quickest for few."""
-
-    rows: int
-
-    known_rows = Prepared(int)
-
-    def _prepare(self, setting: Setting) -> Supplied:
-        return {"known_rows": CompiledIn(self.rows)}
-
-    def get(self, matrix: Rows, row: Lanes, column: int) -> Lanes:
-        value = matrix[0, column]
-        for other in range(1, self.known_rows):
-            value = where(row == other, matrix[other, column], value)
-        return value
-
-    def set(self, matrix: Rows, row: Lanes, column: int, value: Lanes) -> None:
-        for other in range(self.known_rows):
-            matrix[other, column] = where(row == other, value, matrix[other, column])
-
-
 class SmallRegressions(Regressions):
     """One for each arm, with the runs in lanes. Every step goes through all of them."""
 
@@ -80,8 +67,8 @@ class SmallRegressions(Regressions):
     def _prepare(self, setting: Setting) -> Supplied:
         models = 1 if setting.shared else setting.arms
         return {
-            "own": Selector(models),
-            "features": CompiledIn(setting.features),
+            "own": selector_for(models),
+            "features": unrolled(setting.features),
             "models": models,
             "upper_cells": max(setting.features * (setting.features - 1) // 2, 1),
             "diagonal": 1 / self.ridge,

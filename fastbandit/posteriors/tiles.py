@@ -58,30 +58,42 @@ def project(diagonal: Rows, upper: Rows, side: int, x: Rows, projection: Rows) -
 
 
 @inline
-def update(diagonal: Rows, upper: Rows, side: int, projection: Rows, gain: Rows) -> float:
-    """Bierman's update, given Uᵀx. It finds the old A⁻¹x as `gain`, and returns 1 / (1 + xᵀA⁻¹x)."""
+def update_diagonal(diagonal: Rows, side: int, projection: Rows, scaled: Rows) -> float:
+    """The first half of Bierman's update. It returns 1 / (1 + xᵀA⁻¹x).
+
+    `scaled` gets D·Uᵀx. `projection` holds Uᵀx, and gets the multiple of the gain that each column loses.
+    """
     spread = 1.0
     inverse = 1.0
-    place = 0
     for across in range(side):
         entries = projection[across]
-        scaled = diagonal[across] * entries
-        spreads = _running_sums(scaled * entries) + spread
+        scaled[across] = diagonal[across] * entries
+        spreads = _running_sums(scaled[across] * entries) + spread
         inverses = 1.0 / spreads
         diagonal[across] *= _shifted(spreads, spread) * inverses
-        pulls = -entries * _shifted(inverses, inverse)
+        projection[across] = entries * _shifted(inverses, inverse)
         spread = lane(spreads, TILE - 1)
         inverse = lane(inverses, TILE - 1)
+    return inverse
+
+
+@inline
+def update_upper(upper: Rows, side: int, losses: Pointer, scaled: Pointer, gain: Rows) -> None:
+    """The second half. `gain` gets A⁻¹x, as it was before."""
+    place = 0
+    for across in range(side):
+        at = TILE * across
+        own_losses = losses[at], losses[at + 1], losses[at + 2], losses[at + 3]
+        own_scaled = scaled[at], scaled[at + 1], scaled[at + 2], scaled[at + 3]
         gain[across] = 0.0
         for down in range(across + 1):
             total = gain[down]
             for column in range(TILE):
                 old = upper[place + column]
-                upper[place + column] = fma(total, lane(pulls, column), old)
-                total = fma(old, lane(scaled, column), total)
+                upper[place + column] = fma(total, -own_losses[column], old)
+                total = fma(old, own_scaled[column], total)
             gain[down] = total
             place += TILE
-    return inverse
 
 
 @inline

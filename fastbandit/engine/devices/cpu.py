@@ -21,8 +21,8 @@ MOST_GROWTH = 8  # of the steps, from one call to the next
 FIRST_CALL = 2**16
 USERS_FIRST_CALL = 2**10
 LONG_RUN = 2**27  # in work
-FEWEST_LANES = 4
-CACHE_BYTES = 2**19  # that a block may keep busy, and still find in the second-level cache
+# A block is halved if its steps go through more bytes than this, so that they stay in a cache.
+MOST_BUSY_BYTES = {32: 2**15, 16: 2**19, 8: 2**20}
 
 
 @cache
@@ -38,7 +38,7 @@ def width_for(job: Job, runs: int) -> int:
     if runs <= 2 and job.work > LONG_RUN:
         return 1
     width = native_width()
-    while width > FEWEST_LANES and width * job.busy_cells * WORD > CACHE_BYTES:
+    while width in MOST_BUSY_BYTES and width * job.busy_cells * WORD > MOST_BUSY_BYTES[width]:
         width //= 2
     return width
 

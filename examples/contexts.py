@@ -1,0 +1,16 @@
+"""Five policies that see who is looking, and one that does not, on clicks that depend on eight features."""
+
+import fastbandit as fb
+
+clicks = fb.Logistic.random(arms=5, features=8)
+policies = {
+    "Thompson, with no context": fb.Thompson(),
+    "LinearGreedy": fb.LinearGreedy(epsilon=0.1),
+    "SquareCB": fb.SquareCB(),
+    "LinearThompson": fb.LinearThompson(noise_sd=0.5),  # about the sd of a click
+    "LinUCB": fb.LinUCB(alpha=0.5),
+    "LogisticThompson": fb.LogisticThompson(),
+}
+result = fb.simulate(clicks, policies, horizon=5000, runs=500, seed=1)
+print(result.summary()[["policy", "regret", "regret_se", "optimal"]].to_string(index=False))
+result.plot.regret().figure.savefig("contexts.png")

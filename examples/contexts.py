@@ -1,8 +1,12 @@
-"""Five policies that see who is looking, and one that does not, on clicks that depend on eight features."""
+"""Five policies that see who is looking, and one that does not, on clicks that depend on seven features."""
+
+import numpy as np
 
 import fastbandit as fb
 
-clicks = fb.Logistic.random(arms=5, features=8)
+rng = np.random.default_rng(0)
+visitors = np.column_stack([np.ones(2000), rng.standard_normal((2000, 7))])  # the ones are an intercept
+clicks = fb.Logistic(weights=rng.normal(0, 0.5, (5, 8)), contexts=visitors)
 policies = {
     "Thompson, with no context": fb.Thompson(),
     "LinearGreedy": fb.LinearGreedy(epsilon=0.1),

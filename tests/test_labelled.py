@@ -6,6 +6,9 @@ import pytest
 
 import fastbandit as fb
 from fastbandit.cli import main
+from fastbandit.environments import sources
+
+from .helpers import assert_same_tables
 
 FRAME = pd.DataFrame(
     {"age": [20, 35, 50, 35], "town": ["s", "n", "s", "w"], "flat": 0.1, "bought": ["yes", "no", "no", "yes"]}
@@ -131,3 +134,12 @@ def test_the_commands_refusals(arguments, message, capsys):
     with pytest.raises(SystemExit):
         main(arguments.split())
     assert message in capsys.readouterr().err
+
+
+def test_skipping_zeros_changes_no_run(monkeypatch):
+    cells = np.random.default_rng(0).integers(15, size=(300, 3))
+    table = fb.Classification(cells.astype(str), cells[:, 0] % 4, scale=False)
+    assert table.source.is_sparse()
+    skipping = fb.simulate(table, fb.LinearThompson(), horizon=300, runs=20, seed=1)
+    monkeypatch.setattr(sources, "MOST_SPARSE_SHARE", 0)
+    assert_same_tables(skipping, fb.simulate(table, fb.LinearThompson(), horizon=300, runs=20, seed=1))

@@ -9,7 +9,6 @@ from numba import int32
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..checks import Names
 from ..lanes import Lanes, where
 from ..parts import Numbers, PerRun, Recipe
 from .contextual import BuiltInContexts, checked_features
@@ -33,7 +32,6 @@ class Classification(BuiltInContexts, lanes=True):
     (('a', 'b'), 4)
     """
 
-    labels: Names
     source: SampledContexts
     answers: Numbers  # each row's right arm
 
@@ -58,15 +56,6 @@ class Classification(BuiltInContexts, lanes=True):
         checked_features(len(names), table.shape[1])
         right = checks.array("answers", answers, 0, len(names) - 1).reshape(len(table))
         vars(self).update(labels=arm_names(names), source=SampledContexts(table), answers=right)
-
-    @property
-    def arms(self) -> int:
-        """How many there are."""
-        return len(self.labels)
-
-    @property
-    def names(self) -> Names:
-        return self.labels
 
     @property
     def features(self) -> int:

@@ -4,10 +4,12 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from .. import checks
+from ..checks import Names
 from ..lanes import Lanes, Rows, any_lane, blame, flat, read_only
 from ..parts import Array, Part, Prepared, Setting, Supplied, Variable, is_users
 from ..parts.users import describe, place_of
 from .environment import Environment
+from .sources import Contexts
 
 MOST_FEATURES = 10**5
 MOST_WEIGHTS = 2**26  # arms × features: lanes index 32 runs' worth with 32 bits
@@ -71,7 +73,11 @@ class ContextualEnvironment(Environment, lanes=True):
     def _describe_contexts(self, setting: Setting) -> Setting:
         _check_declarations(self)
         features = checked_features(setting.arms, self.features)
-        return setting._replace(features=features, shared=self.context.shape == ONE_FOR_EACH)
+        shared = self.context.shape == ONE_FOR_EACH
+        return setting._replace(features=features, shared=shared, sparse=self._is_sparse())
+
+    def _is_sparse(self) -> bool:
+        return False
 
     def _prepare(self, setting: Setting) -> Supplied:
         return {"_vectors": OwnVectors() if setting.shared else OneVector()}
@@ -95,6 +101,21 @@ class ContextualEnvironment(Environment, lanes=True):
 
 class BuiltInContexts(ContextualEnvironment, lanes=True):
     """Its numbers were checked when it was made, and it has an `_outcome` of its own."""
+
+    labels: Names
+    source: Contexts
+
+    @property
+    def arms(self) -> int:
+        """How many there are."""
+        return len(self.labels)
+
+    @property
+    def names(self) -> Names:
+        return self.labels
+
+    def _is_sparse(self) -> bool:
+        return self.source.is_sparse()
 
     def _check_context(self) -> None:
         pass

@@ -31,10 +31,8 @@ LONGEST_SHOWN = 1000  # numbers in one argument of a repr
 class Scored(BuiltInContexts):
     """Each arm's *score* is its weights·context."""
 
-    labels: Names
     size: int  # the number of features
     coefficients: Weights
-    source: Contexts
 
     scores = Scratch(float)
     luck = Stream()  # `random` is taken by the constructors of random instances
@@ -59,15 +57,6 @@ class Scored(BuiltInContexts):
         environment._keep(labels, features, DrawnWeights(), Contexts())
         vars(environment).update(others)
         return environment
-
-    @property
-    def arms(self) -> int:
-        """How many there are."""
-        return len(self.labels)
-
-    @property
-    def names(self) -> Names:
-        return self.labels
 
     @property
     def features(self) -> int:

@@ -9,10 +9,13 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Rows, flat
+from ..lanes import Lanes, Rows, flat
 from ..parts import Array, Matrix, Part, Prepared, Setting, Supplied
 from ..random import Stream
 from .environment import arm_names
+
+SAMPLE_ROWS = 100
+MOST_SPARSE_SHARE = 0.25  # of features that are not 0, up to which skipping the others pays
 
 GivenRows = ArrayLike | Mapping[Hashable, ArrayLike] | pd.DataFrame
 
@@ -45,6 +48,9 @@ class Contexts(Part, lanes=True):
 
     random = Stream("contexts")
 
+    def is_sparse(self) -> bool:
+        return False
+
     def fill(self, context: Rows, step: int) -> None:
         self.random._fill_with_normals(flat(context), 1.0)
 
@@ -54,7 +60,10 @@ class SampledContexts(Contexts, lanes=True):
 
     table: Matrix
 
-    def fill(self, context: Rows, step: int) -> Rows:
+    def is_sparse(self) -> bool:
+        return bool((self.table[:SAMPLE_ROWS] != 0).mean() < MOST_SPARSE_SHARE)
+
+    def fill(self, context: Rows, step: int) -> Lanes:
         """Returns which row it was."""
         row = self.random.integer(len(self.table))
         for feature in range(len(context)):

@@ -15,6 +15,7 @@ class Setting(NamedTuple):
     family: str | None = None  # of the rewards, such as "poisson", if they have one
     features: int = 0  # in a context, if one is shown
     shared: bool = False  # whether the context has a row for each arm, and the arms share their weights
+    sparse: bool = False  # whether most features of a context are 0. Only speed depends on it
     detailed: bool = False  # whether these runs are being played again, to be looked at closely
     path: str = ""  # from the process to the part that is told, such as ".policy.random"
 

@@ -9,7 +9,7 @@ from math import inf, sqrt
 
 from ..lanes import Pointer, Rows, address_of, as_lanes, own_memory
 from ..lanes.compiler.layout import LINE_WORDS
-from ..parts import Apart, Array, PerArm, PerRun, Prepared, Setting, Supplied
+from ..parts import Apart, Array, CompiledIn, PerArm, PerRun, Prepared, Setting, Supplied
 from . import tiles
 from .algebra import multiply
 from .ridge import Regressions, unrolled
@@ -38,6 +38,9 @@ class Matrices(Apart):
     model_cells = Prepared(int)  # in one D and U
     cells = Prepared(int)
     memory = Array(float, "cells", initial=None)
+    sparse = Prepared(int)  # whether widths skip a context's zeros. The update cannot: Uᵀx is not sparse
+    listed = Prepared(int)
+    filled = Array(int, "listed", initial=None)
     pulls = PerArm(float)
     renewals = PerArm(float)  # the pulls at which each arm's bound is next due
 
@@ -47,6 +50,8 @@ class Matrices(Apart):
         return {
             "model_cells": unrolled(model_cells, setting.features),
             "features": unrolled(setting.features),
+            "sparse": CompiledIn(setting.sparse),
+            "listed": side + 1,
             "side": unrolled(side, setting.features),
             "cells": VECTORS * TILE * side + setting.arms * model_cells + LINE_WORDS,
             "renewals": setting.features,  # with fewer pulls, some direction is still unexplored
@@ -71,13 +76,17 @@ class Matrices(Apart):
         for tile in range(self.side):
             row = TILE * tile
             x[tile] = as_lanes((padded[row], padded[row + 1], padded[row + 2], padded[row + 3]))
+        if self.sparse:
+            tiles.list_filled(x, self.side, self.filled)
         return self.form(arm, PROJECTION)
 
     def form(self, arm: int, into: int = SPARE) -> float:
         """xᵀA⁻¹x, for the context that was last taken in."""
         diagonal, upper = self.factors(arm)
         x = tiles_at(self.vector(CONTEXT))
-        return tiles.project(diagonal, upper, self.side, x, tiles_at(self.vector(into)))
+        return tiles.project(
+            diagonal, upper, self.side, x, tiles_at(self.vector(into)), self.sparse, self.filled
+        )
 
     def start_learning(self, arm: int) -> float:
         """For the arm that was aimed at. Returns 1 / (1 + xᵀA⁻¹x)."""
@@ -146,9 +155,8 @@ class LargeRegressions(Regressions):
             likeliest = arm if bound > top else likeliest
             top = max(top, bound)
         self.aimed_at = likeliest
-        top = self.predictions[likeliest] + self.scales[likeliest] * sqrt(
-            self.matrices.aim(likeliest, self.seen)
-        )
+        width = sqrt(self.matrices.aim(likeliest, self.seen))
+        top = self.predictions[likeliest] + self.scales[likeliest] * width
         indices[likeliest] = top
         for arm in range(self.arms):
             if (indices[arm] >= top) & (arm != likeliest):

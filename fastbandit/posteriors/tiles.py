@@ -6,7 +6,20 @@ diagonal are kept: from the top down, and then from left to right. Features are 
 
 from numba import float64
 
-from ..lanes import Lanes, LanesType, Pointer, Rows, as_lanes, cast, fma, inline, lane, rows_at, sum_of_lanes
+from ..lanes import (
+    Lanes,
+    LanesType,
+    Pointer,
+    Rows,
+    any_lane,
+    as_lanes,
+    cast,
+    fma,
+    inline,
+    lane,
+    rows_at,
+    sum_of_lanes,
+)
 
 TILE = 4
 FOUR = LanesType(float64, TILE)
@@ -34,23 +47,40 @@ def make_identity(diagonal: Rows, upper: Rows, side: int, scale: float) -> None:
 
 
 @inline
-def project(diagonal: Rows, upper: Rows, side: int, x: Rows, projection: Rows) -> float:
-    """Find Uᵀx, and return xᵀA⁻¹x."""
+def list_filled(x: Rows, side: int, filled: Rows) -> None:
+    count = 0
+    for tile in range(side):
+        filled[count] = tile
+        count += any_lane(x[tile] != 0.0)
+    filled[count] = side
+
+
+@inline
+def project(
+    diagonal: Rows, upper: Rows, side: int, x: Rows, projection: Rows, sparse: int, filled: Rows
+) -> float:
+    """Find Uᵀx, and return xᵀA⁻¹x.
+
+    If `sparse`, `filled` lists the tiles of x that are not all 0, and then `side`. The others are skipped.
+    """
     form = cast(0.0, float64)
-    place = 0
+    start = 0
+    count = 0
     for across in range(side):
-        first = upper[place] * x[0]
-        second = upper[place + 1] * x[0]
-        third = upper[place + 2] * x[0]
-        fourth = upper[place + 3] * x[0]
-        place += TILE
-        for down in range(1, across + 1):
+        count += 0 if sparse and filled[count] != across else 1
+        first = cast(0.0, float64)
+        second = first
+        third = first
+        fourth = first
+        for listed in range(count):
+            down = filled[listed] if sparse else listed
             entries = x[down]
+            place = start + TILE * down
             first = fma(upper[place], entries, first)
             second = fma(upper[place + 1], entries, second)
             third = fma(upper[place + 2], entries, third)
             fourth = fma(upper[place + 3], entries, fourth)
-            place += TILE
+        start += TILE * (across + 1)
         entries = _sum_of_each(first, second, third, fourth)
         projection[across] = entries
         form = fma(diagonal[across] * entries, entries, form)

@@ -261,6 +261,21 @@ class Halves(SharedClicks):
         return 0.5
 
 
+class Returning(SharedClicks):
+    def show(self, step):
+        return 1.0, 2.0
+
+
+class Shuffled(Sometimes):
+    def learn(self, reward, arm, context):
+        pass
+
+
+class Multiplying(OwnLinUCB):
+    def choose(self, step, context):
+        return int(np.dot(self.weights[0], context))
+
+
 LINEAR = fb.Linear.random(2, 2)
 
 
@@ -274,6 +289,10 @@ LINEAR = fb.Linear.random(2, 2)
         (LINEAR, Scribbling(fb.LinUCB()), "read-only"),
         (LINEAR, Misfit(), "multiply"),
         (LINEAR, Unaware(), "subclass ContextualPolicy"),
+        (Returning(), fb.Uniform(), "must return nothing"),
+        (LINEAR, Shuffled(fb.LinUCB()), "in that order"),
+        (LINEAR, Multiplying(), "fb.dot"),
+        (SharedClicks(), OwnLinUCB(), r"context\[arm\]"),
         (Broken(), fb.Uniform(), "NaN"),
         (fb.Linear.random(500, 50_000), fb.LinUCB(), "memory"),
     ],
@@ -310,3 +329,16 @@ def test_named_features_are_matched_by_name():
     weights = pd.DataFrame({"age": [1, 0], "one": [0, 5]}, index=["red", "blue"])
     by_name = fb.Linear(weights, contexts=pd.DataFrame({"one": [1], "age": [30]}))
     assert by_name == fb.Linear({"red": [1, 0], "blue": [0, 5]}, contexts=[[30, 1]])
+    rows = {"red": pd.Series({"age": 1, "one": 0}), "blue": {"one": 5, "age": 0}}
+    assert by_name == fb.Linear(rows, contexts={"one": [True], "age": [30.0]})
+
+
+def test_a_policy_learns_from_the_context_that_it_saw():
+    class Meddling(SharedClicks):
+        def pull(self, arm, step):
+            reward = super().pull(arm, step)
+            self.context[arm, 0] = 99
+            return reward
+
+    study = partial(fb.simulate, policies=fb.LogisticThompson(), horizon=30, runs=9, seed=1)
+    assert_same_tables(study(Meddling()), study(SharedClicks()))

@@ -41,6 +41,8 @@ def test_regret_counts_mistakes():
         (FEATURES.assign(age=[1, np.inf, 2, 3]), FRAME.bought, "'age'"),
         (FEATURES.assign(age=[1, "?", 2, 3]), FRAME.bought, "mixes numbers"),
         (FEATURES.assign(age=pd.Timestamp(0)), FRAME.bought, "numbers or text"),
+        (FEATURES.assign(age=["1", "?", "2", "3"]), FRAME.bought, "'\\?' among them"),
+        (np.ones(30), np.arange(30) / 7, "measurements"),
         (FEATURES, [0, 1], "4 rows, but there are 2 labels"),
         (FEATURES, FRAME.bought[::-1], "different orders"),
         (FRAME, FRAME.bought, "labels are among the features"),
@@ -67,6 +69,18 @@ def test_refusals(features, labels, message):
 def test_files_as_people_save_them(text, tmp_path):
     (tmp_path / "f.csv").write_text(text)
     assert fb.read_labelled(tmp_path / "f.csv", label="bought") == CLEAN
+
+
+def test_labels_that_are_numbers(tmp_path):
+    (tmp_path / "f.csv").write_text("x,y\n1,10\n5,2\n3,1.0\n4,1\n")
+    assert fb.read_labelled(tmp_path / "f.csv", label="y").names == (1, 2, 10)
+
+
+def test_pandas_numbered_header_is_no_arm(tmp_path, capsys):
+    pd.DataFrame([[1.5, 0.25], [0.5, 5]]).to_csv(tmp_path / "w.csv", index=False)
+    with pytest.raises(SystemExit):
+        main(["run", "--family=linear", f"--weights={tmp_path / 'w.csv'}"])
+    assert "could name the columns" in capsys.readouterr().err
 
 
 def test_columns_by_position(tmp_path):

@@ -1,6 +1,8 @@
 """Reading a table of examples, each with its label, and a plain matrix of numbers."""
 
+import re
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -18,6 +20,7 @@ from .spelling import is_blank, is_number
 
 Categories: TypeAlias = "pd.Categorical[str]"
 
+DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 UNNAMED = ("", "unnamed: 0")  # what pandas and R call a column of row names
 FEWEST_FOR_AN_IDENTIFIER = 20  # rows: fewer may all differ by chance
 PICK = "pass features= (--feature) to say which columns to use"
@@ -65,7 +68,7 @@ def read_labelled(
         labels = _texts(cells, label_place)
         if cells.is_text:
             refuse_near_twins(labels, cells.body.index)
-            labels = numbered(labels)
+            labels = _as_numbers(numbered(labels))
         frame = pd.DataFrame(columns).set_axis([cells.names[place] for place in places], axis=1)
         return Classification(frame, pd.Series(labels.names).array.take(labels.codes), scale)
 
@@ -73,7 +76,8 @@ def read_labelled(
 def read_matrix(source: Source) -> pd.DataFrame:
     """Numbers, under an optional header and after an optional column of names."""
     with naming(source):
-        cells = open_sheet(source, FileOptions(None, None, None, None, None, ()), _has_header)
+        has_header = partial(_has_header, remedy="give the columns names, or write its first number as 0.0")
+        cells = open_sheet(source, FileOptions(None, None, None, None, None, ()), has_header)
         cells.refuse_cut_short()
         if cells.body.empty:
             raise Fault("there are no rows")
@@ -88,16 +92,13 @@ def read_matrix(source: Source) -> pd.DataFrame:
         )
 
 
-def _has_header(layout: TextLayout) -> bool:
+def _has_header(layout: TextLayout, remedy: str = "pass header=True or False (--header)") -> bool:
     """A header has no number, but for pandas's 0, 1, 2; and none of its cells comes again in its column."""
     cells = layout.first.cells
     if cells == ["", *map(str, range(len(cells) - 1))]:
         return True
-    if cells == [*map(str, range(len(cells)))] and len(cells) > 2:
-        raise Fault(
-            "this row could name the columns or hold numbers: pass header=True or False (--header)",
-            layout.first.line,
-        )
+    if cells == [*map(str, range(len(cells)))]:
+        raise Fault(f"this row could name the columns or hold numbers: {remedy}", layout.first.line)
     repeats = any(cell and cell == row.cell(place) for place, cell in enumerate(cells) for row in layout.rest)
     return not layout.first.has_number and not repeats
 
@@ -133,10 +134,21 @@ def _texts(cells: Sheet, place: int) -> Labels:
     for code, name in enumerate(labels.names):
         if is_blank(str(name)) and str(name).casefold() != "none":  # which is more often a value
             line = cells.body.index[int((labels.codes == code).argmax())]
-            raise Fault(
-                f"column {checks.brief(cells.names[place])} has no value: fill it in, or skip the row", line
+            remedy = (
+                f" ({name!r} counts as none, except in a DataFrame given to Classification)" if name else ""
             )
+            column = checks.brief(cells.names[place])
+            raise Fault(f"column {column} has no value{remedy}: fill it in, or skip the row", line)
     return labels
+
+
+def _as_numbers(labels: Labels) -> Labels:
+    """1 and 1.0 are one label, and 2 comes before 10.5."""
+    if not all(isinstance(name, str) and DECIMAL.fullmatch(name) for name in labels.names):
+        return labels
+    values = [float(str(name)) for name in labels.names]
+    are_whole = all(value.is_integer() for value in values)
+    return labels._replace(names=[int(value) if are_whole else value for value in values])
 
 
 def _categories(cells: Sheet, place: int) -> Categories:

@@ -16,6 +16,8 @@ from .encoding import as_frame, encoded, refuse_missing
 from .environment import arm_names
 from .sources import SampledContexts, table_of
 
+MOST_FRACTIONAL_LABELS = 20
+
 
 class Classification(BuiltInContexts, lanes=True):
     """Each step shows a row, drawn with replacement. The arm of its label pays 1, and the others 0.
@@ -103,4 +105,9 @@ def _labels_for(frame: pd.DataFrame, labels: ArrayLike) -> pd.Series:
                 f"the labels are among the features, as column {labels.name!r}: drop it from them"
             )
     refuse_missing("labels", column)
+    is_fractional = column.dtype.kind == "f" and bool((column % 1).any())
+    if is_fractional and column.nunique() > max(MOST_FRACTIONAL_LABELS, len(column) // 2):
+        raise ValueError(
+            "the labels look like measurements, and each would be an arm: group them into classes"
+        )
     return column.astype(object) if isinstance(column.dtype, pd.CategoricalDtype) else column

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from .. import checks
 from ..checks import Names
-from ..lanes import Lanes, Rows, any_lane, blame, flat, read_only
+from ..lanes import Lanes, Rows, any_lane, blame, flat, no_answer, read_only
 from ..parts import Array, Part, Prepared, Setting, Supplied, Variable, is_users
 from ..parts.users import describe, place_of
 from .environment import Environment
@@ -64,7 +64,12 @@ class ContextualEnvironment(Environment, lanes=True):
         def features(self) -> int: ...
 
     context = Array(float, ONE_FOR_ALL)
+    _shown = context  # a copy, which `pull` cannot change before the policy has learned from it
     _vectors = Prepared(OneVector)
+
+    def __init_subclass__(cls, lanes: bool = False) -> None:
+        cls._shown = cls.context
+        super().__init_subclass__(lanes)
 
     def show(self, step: int) -> None:
         """Fill `self.context` for this step."""
@@ -83,20 +88,19 @@ class ContextualEnvironment(Environment, lanes=True):
         return {"_vectors": OwnVectors() if setting.shared else OneVector()}
 
     def _show(self, step: int) -> Rows:
-        self.show(step)
-        self._check_context()
-        return read_only(self.context)
-
-    def _check_context(self) -> None:
+        no_answer(self, "show", self.show(step))  # type: ignore[func-returns-value]
         cells = flat(self.context)
-        size = abs(cells[0])
-        for place in range(1, len(cells)):
+        shown = flat(self._shown)
+        size = 0.0
+        for place in range(len(cells)):
+            shown[place] = cells[place]
             size += abs(cells[place])
         if any_lane(~(size < inf)):
             blame(self, "show", "show() left NaN or infinity in the context")
+        return read_only(self._shown)
 
     def _context_of(self, arm: Lanes) -> Rows:
-        return read_only(self._vectors.of(arm, self.context))
+        return read_only(self._vectors.of(arm, self._shown))
 
 
 class BuiltInContexts(ContextualEnvironment, lanes=True):
@@ -117,8 +121,12 @@ class BuiltInContexts(ContextualEnvironment, lanes=True):
     def _is_sparse(self) -> bool:
         return self.source.is_sparse()
 
-    def _check_context(self) -> None:
-        pass
+    def _show(self, step: int) -> Rows:
+        self.show(step)
+        return read_only(self.context)
+
+    def _context_of(self, arm: Lanes) -> Rows:
+        return read_only(self._vectors.of(arm, self.context))
 
 
 def checked_features(arms: int, features: int) -> int:

@@ -10,6 +10,7 @@ from .contextual import MOST_FEATURES
 from .table import MOST_CELLS
 
 NUMERIC = "biuf"  # the kinds of dtype
+MEND = "mend those rows and make it numbers, or call .astype('category') on it"
 COPIES = 3  # of the contexts, while a study is being set up
 
 
@@ -62,7 +63,12 @@ def _read(described: str, column: pd.Series) -> tuple[np.ndarray, int]:
         raise TypeError(f"{described} holds {column.dtype}: turn it into numbers or text")
     codes, distinct = pd.factorize(column, sort=True)
     if column.dtype == object and any(isinstance(value, numbers.Number) for value in distinct):
-        raise TypeError(f"{described} mixes numbers with other values: make it all numbers, or all text")
+        raise TypeError(f"{described} mixes numbers with other values: {MEND}")
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        is_number = pd.to_numeric(pd.Series(distinct), errors="coerce").notna().to_numpy()
+        if 0.5 < is_number[codes].mean() < 1:  # as pandas reads numbers among which "?" marks a gap
+            stray = checks.brief(distinct[int(is_number.argmin())])
+            raise ValueError(f"{described} holds numbers as text, and {stray} among them: {MEND}")
     return codes, len(distinct)
 
 

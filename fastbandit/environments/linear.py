@@ -1,8 +1,10 @@
 """Environments whose means are a function of weights·context."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from .. import checks
@@ -23,6 +25,7 @@ from .sources import (
     in_order_of,
     rows_for_arms,
     table_of,
+    with_names,
 )
 
 LONGEST_SHOWN = 1000  # numbers in one argument of a repr
@@ -38,10 +41,14 @@ class Scored(BuiltInContexts):
     luck = Stream()  # `random` is taken by the constructors of random instances
 
     def __init__(self, weights: GivenRows, contexts: ArrayLike | None = None) -> None:
+        weights = with_names("weights", weights)
         labels, rows = rows_for_arms("weights", weights)
         source = Contexts()
         if contexts is not None:
-            table = table_of("contexts", in_order_of(weights, contexts, "contexts"), "context")
+            named = (
+                pd.DataFrame(contexts) if isinstance(contexts, Mapping) else with_names("contexts", contexts)
+            )
+            table = table_of("contexts", in_order_of(weights, named, "contexts"), "context")
             _check_same_features(rows.shape[1], "contexts", table)
             source = SampledContexts(table)
         self._keep(labels, rows.shape[1], GivenWeights(rows), source)
@@ -144,6 +151,8 @@ class SharedLinear(Noisy):
     context = Array(float, ONE_FOR_EACH)
 
     def __init__(self, weights: ArrayLike, actions: GivenRows, sd: float = 1.0) -> None:
+        weights = pd.Series(weights) if isinstance(weights, Mapping) else weights
+        actions = with_names("actions", actions)
         vector = checks.array("weights", weights)
         if vector.ndim != 1:
             raise ValueError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from math import sqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,6 +85,17 @@ class FixedContexts(Contexts, lanes=True):
                 cells[place] = given[place]
 
 
+def with_names(name: str, given: Any) -> Any:
+    """Rows that name their features, as Series or dicts, become a DataFrame. Any others stay as they are."""
+    rows = list(given.values()) if isinstance(given, Mapping) else given
+    if not isinstance(rows, list | tuple) or not any(isinstance(row, Mapping | pd.Series) for row in rows):
+        return given
+    named = [pd.Series(row) for row in rows]
+    if any(set(row.index) != set(named[0].index) for row in named):
+        raise ValueError(f"the rows of {name} do not all name the same features")
+    return pd.DataFrame(named, index=list(given) if isinstance(given, Mapping) else range(len(rows)))
+
+
 def rows_for_arms(name: str, given: GivenRows) -> tuple[Names, np.ndarray]:
     """The keys of a dict, or a DataFrame's index, name the arms."""
     names = None
@@ -97,6 +109,8 @@ def rows_for_arms(name: str, given: GivenRows) -> tuple[Names, np.ndarray]:
 
 
 def table_of(name: str, given: object, each: str) -> np.ndarray:
+    if isinstance(given, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in given.dtypes):
+        given = given.astype(float)  # or booleans beside floats would become objects
     table = checks.array(name, given)
     if table.ndim != 2 or not table.size:
         raise ValueError(

@@ -11,7 +11,7 @@ from .compiler.arithmetic import any_lane, fma, least_of_lanes, polynomial, sum_
 from .compiler.helpers import inline, outline
 from .compiler.matrices import flat, read_only
 from .compiler.memory import align_stack, attach, begin, begin_again, detach
-from .compiler.methods import answer, blame, refuse
+from .compiler.methods import answer, blame, no_answer, refuse
 from .compiler.recording import write_curves, write_totals
 from .compiler.rows import add_at
 from .compiler.vector import Lanes, LanesType, Pointer, Rows, as_lanes, bits_as, cast, lane, lane_numbers

@@ -36,7 +36,7 @@ class ContextualPolicy(Policy, lanes=True):
         if not setting.features:
             raise ValueError(
                 f"{type(self).__name__} needs a context, and this environment shows none: give it one such as"
-                " Linear or Classification"
+                " Linear, Classification or a subclass of ContextualEnvironment"
             )
 
     def _busy_cells(self, setting: Setting) -> int:

@@ -13,11 +13,15 @@ def check_can_play(policy: Policy, environment: Environment) -> None:
     protocol = ContextualPolicy if isinstance(policy, ContextualPolicy) else Policy
     for method in "choose", "learn":
         own = getattr(owner, method)
-        wanted = inspect.signature(getattr(protocol, method)).parameters
+        wanted = list(inspect.signature(getattr(protocol, method)).parameters)
         if own is getattr(protocol, method):
             raise TypeError(f"{owner.__name__} needs a method {method}({', '.join(wanted)})")
-        if protocol is Policy and inspect.isfunction(own) and "context" in inspect.signature(own).parameters:
+        given = list(inspect.signature(own).parameters) if inspect.isfunction(own) else wanted
+        if protocol is Policy and "context" in given:
             raise TypeError(f"{owner.__name__}.{method}() takes a context, so subclass ContextualPolicy")
+        is_shuffled = sorted(given) == sorted(wanted) and given != wanted
+        if is_shuffled or (protocol is ContextualPolicy and len(given) < len(wanted)):
+            raise TypeError(f"{owner.__name__}.{method}() must take ({', '.join(wanted)}), in that order")
     low, high = policy.reward_range
     problem = environment._reward_outside(low, high)
     if problem:

@@ -29,6 +29,8 @@ from .plain_code import lowering_of
 from .rows import RowsType
 from .vector import PLAIN, Builder, Context, LanesType, NumbaType, Value, any_set, is_float, is_number
 
+RETURNS_NOTHING = "show() must return nothing: write into the context, as in self.context[0] = 1"
+
 
 @cache
 def _compile_ours(function: FunctionType, base: type) -> Any:
@@ -233,6 +235,14 @@ def answer(_: Context, view: NumbaType, method: NumbaType, value: NumbaType, dty
     own = whole and isinstance(value, LanesType) and value.dtype != boolean
     kind = LanesType(value.dtype if own else dtype.instance_type, view.width * view.copies)
     return kind(view, method, kind, dtype), lambda _, __, ___, arguments: arguments[2]
+
+
+@intrinsic(prefer_literal=True)
+def no_answer(_: Context, view: NumbaType, method: NumbaType, value: NumbaType) -> Any:
+    """Refuse a result from a method that should have written to its part. The debugger checks for itself."""
+    if value != types.none and not view.target.debug:
+        raise UserCodeError(describe(RETURNS_NOTHING, *place_of(getattr(view.owner, method.literal_value))))
+    return types.none(view, method, value), lambda *_: None
 
 
 @intrinsic(prefer_literal=True)

@@ -45,6 +45,13 @@ REMEDIES = {
     r"NRT required|>>> (?:zeros|ones|empty|full|array|arange|eye|linspace)(?:_like)?\(": DECLARE,
     rf"Unknown attribute '(\w+)' of type {STATE}": "state is not a NumPy array, and has no {1}: " + IN_A_LOOP,
     r"raised a specific error:\s+TypingError: (?!Failed)(.*(?:index|variable|parameter).*)": "{1}",
+    rf">>> (?:dot|matmul|outer)\([^\n]*{STATE}": (
+        "NumPy's products do not take state: use fb.dot, fb.multiply, fb.quadratic or fb.add_outer"
+    ),
+    rf">>> \w+\([^\n]*{STATE}[^\n]*read only": (
+        "there is no arithmetic on a whole context: use fb.dot, fb.add_scaled or a loop. Where the weights"
+        " are shared, choose() gets a matrix, and an arm's vector is context[arm]"
+    ),
     rf">>> (?!getitem|setitem)\w+\([^\n]*{STATE}": "there is no arithmetic on all arms at once: " + IN_A_LOOP,
     r"Untyped global name '(\w+)': Cannot determine Numba type of <class 'type'>": (
         "compiled code cannot use the class {1}: call a base's method through super(), and hold another"

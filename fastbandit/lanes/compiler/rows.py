@@ -191,7 +191,7 @@ def _type_get(rows: NumbaType, index: NumbaType) -> Any:
 
 def check_assignable(target: NumbaType, value: NumbaType) -> None:
     if not is_number(value):
-        raise TypingError(f"a variable holds a number, not {value}")
+        raise TypingError(f"a variable holds a number, not {value}: fill an array one entry at a time")
     if is_float(value) and not is_float(target):
         raise TypingError("this would cut a float to a whole number: declare it as float, or write int(...)")
 

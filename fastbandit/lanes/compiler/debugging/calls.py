@@ -21,7 +21,7 @@ from ..helpers import KERNEL_OPTIONS
 from ..interpreter import call_python, pass_on_error, remembered
 from ..layout import ViewType, view_type
 from ..lookup import find_method, inherited, is_on_lanes
-from ..methods import Call, method_call
+from ..methods import RETURNS_NOTHING, Call, method_call
 from ..narrowing import Typed, convert
 from ..rows import RowsType, make_rows
 from ..vector import INT64, Builder, Context, NumbaType, Value
@@ -50,6 +50,8 @@ class InterpretedCall(Call):
 
     def _answer(self, arguments: int, result: int) -> None:
         value = interpreted(self.function)(*words.read(arguments, types.Tuple(self.inner), _part_at))
+        if self.name == "show" and value is not None:
+            raise TypeError(describe(RETURNS_NOTHING, *place_of(self.function)))
         if self.returned == float64:
             ctypes.c_double.from_address(result).value = math.nan if value is None else value
         elif isinstance(value, numbers.Integral | np.bool_):

@@ -19,13 +19,13 @@ def linear(policy, arms, features, horizon, runs, share=8, name=None):
     )
 
 
-def one_hot(columns=22, values=5, horizon=5000):
-    """Shaped like the mushroom data."""
+def one_hot(columns=22, values=5, arms=2, horizon=5000):
+    """By default, shaped like the mushroom data."""
     cells = np.random.default_rng(0).integers(values, size=(8000, columns))
-    table = fb.Classification(cells.astype(str), cells[:, :3].sum(axis=1) > 6)
-    yardstick = plain(plain_numba.linear, 2, table.features, False, horizon, runs=4)
-    name = f"LinUCB, 2 arms × {table.features} one-hot features, {horizon:,} steps"
-    return against(name, horizon, ours(table, fb.LinUCB(), horizon, 32), yardstick)
+    table = fb.Classification(cells.astype(str), cells[:, 0] % arms)
+    yardstick = plain(plain_numba.linear, arms, table.features, False, horizon, runs=1)
+    name = f"LinUCB, {arms} arms × {table.features} one-hot features, {horizon:,} steps"
+    return against(name, horizon, ours(table, fb.LinUCB(), horizon, 8), yardstick)
 
 
 def beside_linucb(name, environment, policy, runs=512):
@@ -60,6 +60,7 @@ CONTEXTS = [
     *(linear(policy, *shape) for shape in TUNED for policy in (fb.LinUCB(), fb.LinearThompson())),
     *(linear(fb.LinUCB(), *shape) for shape in UNTUNED),
     one_hot(),
+    one_hot(columns=8, values=40, arms=20, horizon=2000),
     linear(OwnLinUCB(), 10, 10, 2000, 512, name="A user's LinUCB"),
     beside_linucb("LinearGreedy", TEN_BY_TEN, fb.LinearGreedy()),
     beside_linucb("SquareCB", TEN_BY_TEN, fb.SquareCB()),

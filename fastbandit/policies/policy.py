@@ -15,7 +15,7 @@ class Policy(Part, lanes=True):
     """Subclass this for a policy of your own: give it `choose` and `learn`.
 
     Annotated names are its parameters, and `PerRun`, `PerArm` and `Array` declare its state. `self.arms` is
-    the number of arms, and it draws from `self.random`, the run's own stream.
+    the number of arms, and it draws from `self.random`, the run's own stream. `reset` makes it forget.
 
     Attributes:
         reward_range: The least and the most that it can learn from. Other environments are refused.

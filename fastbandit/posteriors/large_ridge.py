@@ -16,7 +16,7 @@ from .ridge import Regressions, unrolled
 from .tiles import TILE, tiles_at
 
 SAFETY = 1 + 1e-9  # on a bound, for rounding
-RENEWAL = 1.125  # a bound is renewed when an arm's pulls have grown by this factor
+RENEWAL = 1.2  # a bound is renewed when an arm's pulls have grown by this factor
 
 # A run's memory starts with these vectors, and then has each arm's D and U.
 CONTEXT = 0
@@ -105,7 +105,8 @@ class Matrices(Apart):
         self.pulls[arm] += 1
         if self.pulls[arm] >= self.renewals[arm]:
             self.renewals[arm] *= RENEWAL
-            largest = tiles.largest_row_sum(diagonal, upper, self.side, tiles_at(gain), self.features)
+            spare = tiles_at(self.vector(SCALED))
+            largest = tiles.eigenvalue_bound(diagonal, upper, self.side, self.features, tiles_at(gain), spare)
             reaches[arm] = min(reaches[arm], SAFETY * sqrt(largest))
 
 
@@ -152,8 +153,9 @@ class LargeRegressions(Regressions):
         for arm in range(self.arms):
             bound = self.predictions[arm] + max(self.scales[arm], 0.0) * length * self.reaches[arm]
             indices[arm] = bound
-            likeliest = arm if bound > top else likeliest
-            top = max(top, bound)
+            guess = 0.5 * (self.predictions[arm] + bound)
+            likeliest = arm if guess > top else likeliest
+            top = max(top, guess)
         self.aimed_at = likeliest
         width = sqrt(self.matrices.aim(likeliest, self.seen))
         top = self.predictions[likeliest] + self.scales[likeliest] * width

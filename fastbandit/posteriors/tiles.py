@@ -127,23 +127,38 @@ def update_upper(upper: Rows, side: int, losses: Pointer, scaled: Pointer, gain:
 
 
 @inline
-def largest_row_sum(diagonal: Rows, upper: Rows, side: int, sums: Rows, features: int) -> float:
-    """Of |U|·D·|U|ᵀ, without the padding. No eigenvalue of A⁻¹ is larger."""
+def eigenvalue_bound(
+    diagonal: Rows, upper: Rows, side: int, features: int, vector: Rows, product: Rows
+) -> float:
+    """No eigenvalue of A⁻¹ is larger. The last two arguments are room to work in.
+
+    With M = |U|·D·|U|ᵀ and any positive v, none passes the largest (Mv)ᵢ/vᵢ (Collatz and Wielandt). Taking
+    M's row sums for v makes that nearly M's own largest eigenvalue.
+    """
+    for tile in range(side):
+        product[tile] = 1.0
+    _multiply_sizes(diagonal, upper, side, product, vector)
+    _multiply_sizes(diagonal, upper, side, vector, product)
+    largest = 0.0
+    for row in range(features):  # not the padding, which never shrinks
+        largest = max(largest, lane(product[row // TILE], row % TILE) / lane(vector[row // TILE], row % TILE))
+    return largest
+
+
+@inline
+def _multiply_sizes(diagonal: Rows, upper: Rows, side: int, vector: Rows, product: Rows) -> None:
+    """|U|·D·|U|ᵀ·vector."""
     place = 0
     for across in range(side):
-        sums[across] = 0.0
+        product[across] = 0.0
         for column in range(TILE):
             total = cast(0.0, float64)
             for down in range(across + 1):
-                total += abs(upper[place + TILE * down + column])
+                total = fma(abs(upper[place + TILE * down + column]), vector[down], total)
             weight = sum_of_lanes(total) * lane(diagonal[across], column)
             for down in range(across + 1):
-                sums[down] = fma(abs(upper[place + TILE * down + column]), weight, sums[down])
+                product[down] = fma(abs(upper[place + TILE * down + column]), weight, product[down])
         place += TILE * (across + 1)
-    largest = 0.0
-    for row in range(features):
-        largest = max(largest, lane(sums[row // TILE], row % TILE))
-    return largest
 
 
 @inline

@@ -123,6 +123,8 @@ def rows():
         "First compile: leaping",
         timed("fb.simulate(ads, fb.Thompson(), horizon=9, method='leap')", cold=True),
     )
+    contextual = "fb.simulate(fb.Linear.random(10, 10), fb.LinUCB(), horizon=9)"
+    yield "First compile: LinUCB", timed(contextual, cold=True)
     yield "A small `fastbandit run`, against importing pandas and calling a cached Numba function", start_up()
     yield "A script's first result after an edit to its policy, against the same", after_an_edit()
     yield "`fastbandit run`", f"{min(wall('-m', 'fastbandit', 'run') for _ in range(2)):.1f} s"

@@ -1,6 +1,7 @@
 """Reading and writing each run's own row of a matrix."""
 
 from ..lanes import Lanes, Rows, where
+from ..lanes.compiler.helpers import has_avx512
 from ..parts import CompiledIn, Part, Prepared, Setting, Supplied
 
 MOST_SWEPT_ROWS = 10
@@ -38,4 +39,6 @@ class Sweeper(Selector, lanes=True):
 
 
 def selector_for(rows: int) -> Selector:
-    return Sweeper(rows) if rows <= MOST_SWEPT_ROWS else Selector()
+    """Both give the same bits. Without AVX-512, masks cost too much for a sweep."""
+    sweeps = rows == 1 or (rows <= MOST_SWEPT_ROWS and has_avx512())
+    return Sweeper(rows) if sweeps else Selector()

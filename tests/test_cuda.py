@@ -18,7 +18,9 @@ from benchmarks.workloads import GREEDY, TESTBED
 from fastbandit.engine.compiling import specialised
 from fastbandit.engine.devices.cuda import driver, kernels, player
 from fastbandit.engine.jobs import Job
+from fastbandit.kinds.bandit.instances import Instance
 from fastbandit.kinds.bandit.process import Bandit
+from fastbandit.kinds.bandit.watching import Watched
 from fastbandit.kinds.evolution.process import Custom
 from fastbandit.kinds.tracking.process import Trajectory
 from fastbandit.lanes import inline
@@ -79,6 +81,8 @@ def test_the_other_kernels_assemble(tmp_path):
         (kernels.play_runs, trajectory),
         (kernels.play_runs, Custom(queue, {"wait": 0, "clock": 0}, {"service": 0.5})),
         (kernels.begin_runs, Bandit(fb.Bernoulli.random(4), fb.Thompson())),
+        (kernels.play_runs, Watched(ADS, fb.UCB(), ("switches", "pulls", "estimates.values"))),
+        (kernels.play_runs, Instance(fb.Gaussian.random(4), 10)),
         (kernels.sum_chunks, None),
         (kernels.merge_chunks, None),
     ]:
@@ -192,6 +196,13 @@ def test_launches_and_sums(small_device, name, horizon):
     runs, record = (1301, None) if horizon < 1000 else (101, [5, 2000])
     ours, theirs = assert_same_as_cpu(fb.simulate, *CASES[name], horizon=horizon, runs=runs, record=record)
     assert ours.arms(per_run=True).equals(theirs.arms(per_run=True))
+
+
+def test_watching_paths_and_instances(small_device):
+    options = {"horizon": 60, "runs": 801, "watch": ["switches", "pulls", "totals"]}
+    ours, theirs = assert_same_as_cpu(fb.simulate, fb.Bernoulli.random(3), fb.Softmax(), **options)
+    for table in "watched", "paths", "instances":
+        assert getattr(ours, table)().equals(getattr(theirs, table)())
 
 
 def test_extending(small_device):

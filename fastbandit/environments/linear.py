@@ -103,6 +103,16 @@ class Noisy(Scored, lanes=True):
 
     sd: float = 1.0
 
+    @classmethod
+    def random(cls, arms: int, features: int, sd: float = 1.0) -> Self:
+        """Each run draws every weight from N(0, 1/features). Each step draws its vectors from N(0, I).
+
+        Args:
+            arms, features: How many there are.
+            sd: The rewards' standard deviation.
+        """
+        return cls._drawn(arms, features, sd=checks.number("sd", sd, 0))
+
     def _outcome(self, arm: Lanes, step: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
         mean = self.scores[arm]
         best = largest(self.scores)
@@ -124,16 +134,6 @@ class Linear(Noisy):
     def __init__(self, weights: GivenRows, sd: float = 1.0, contexts: ArrayLike | None = None) -> None:
         Scored.__init__(self, weights, contexts)
         vars(self)["sd"] = checks.number("sd", sd, 0)
-
-    @classmethod
-    def random(cls, arms: int, features: int, sd: float = 1.0) -> Self:
-        """Each run draws every weight from N(0, 1/features).
-
-        Args:
-            arms, features: How many there are.
-            sd: The rewards' standard deviation.
-        """
-        return cls._drawn(arms, features, sd=checks.number("sd", sd, 0))
 
 
 class SharedLinear(Noisy):
@@ -162,16 +162,6 @@ class SharedLinear(Noisy):
         _check_same_features(len(vector), "actions", rows)
         self._keep(labels, len(vector), GivenWeights(vector[np.newaxis]), FixedContexts(rows))
         vars(self)["sd"] = checks.number("sd", sd, 0)
-
-    @classmethod
-    def random(cls, arms: int, features: int, sd: float = 1.0) -> Self:
-        """Each run draws its weights from N(0, 1/features), and each step every arm's vector from N(0, I).
-
-        Args:
-            arms, features: How many there are.
-            sd: The rewards' standard deviation.
-        """
-        return cls._drawn(arms, features, sd=checks.number("sd", sd, 0))
 
     def _given(self, weights: np.ndarray) -> dict[str, object]:
         assert isinstance(self.source, FixedContexts)

@@ -14,9 +14,9 @@ from ..terminal import options
 from ..terminal.folder import write_report
 from ..terminal.output import print_notes, print_table, telling_what_is_left_out
 from ..terminal.parsing import Typed, typed
-from ..terminal.verbs import carry_out
+from ..terminal.study_file import SHARED_SETTINGS, read_study
+from ..terminal.verbs import OUTPUT_OPTIONS, carry_out
 from ..version import __version__
-from .study_file import read_study
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -47,6 +47,8 @@ def run(study: Path | None, **given: Typed) -> None:
         if name in given:
             raise ValueError(f"{option} cannot be used with a study file")
     found = read_study(study, [module.VERB for module in KIND_MODULES])
+    if unsuited := given.keys() - {*found.verb.settings, *SHARED_SETTINGS, *OUTPUT_OPTIONS, "progress"}:
+        raise ValueError(f"--{min(unsuited)} does not apply to a study of {found.verb.key}")
     carry_out(found.verb, found.environment, found.parts, found.settings | given)
 
 
@@ -55,7 +57,7 @@ def run(study: Path | None, **given: Typed) -> None:
 @click.option(
     "--out", type=click.Path(path_type=Path), help="A folder, or an .html file.  [default: beside FILE]"
 )
-@click.option("--title", help="The page's heading.")
+@options.title
 @click.option("--baseline", help="The label of the policy to compare with.  [default: the first]")
 @options.printing
 def report(

@@ -1,6 +1,7 @@
 """What the engine runs."""
 
 from ..parts import Part, Prepared, Setting, Supplied
+from .schema import Schema
 
 STEP_WORK = 4  # what a step costs besides looking at each arm, in such looks
 
@@ -29,6 +30,9 @@ class Process(Part, lanes=True):
     def busy_cells(self) -> int:
         """How many numbers of one run's arrays its steps keep going through. Only speed depends on it."""
         return 0
+
+    def check_can_go_on(self, stored: Schema) -> None:
+        """Refuse to add to runs that recorded other outputs, if they were also played by other rules."""
 
     def advance(self, step: int, mark: int) -> tuple[int, int]:
         """Go on from `step`, but not past `mark`: the step that all runs reach, and the cost in steps."""

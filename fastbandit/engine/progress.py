@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Never
 
 from numba.core import event
@@ -20,11 +20,13 @@ class Stopped(Exception):
 
 
 class Progress:
-    def __init__(self, steps: int, wanted: bool | None) -> None:
+    def __init__(self, steps: int | None, wanted: bool | None, unit: str = "steps") -> None:
+        """`steps` is None for work of unknown length."""
         watched = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
         self.shown = watched if wanted is None else wanted
         self.due = time.monotonic() + (0 if wanted else DELAY)
         self.steps = steps
+        self.unit = unit
         self.done = 0
         self.task = ""
         self.stopped = False
@@ -51,8 +53,8 @@ class Progress:
                 desc=self.task,
                 total=self.steps,
                 initial=self.done,
-                unit=" steps",
-                unit_scale=True,
+                unit=f" {self.unit}",
+                unit_scale=self.steps is not None,
                 leave=False,
                 miniters=0,
             )
@@ -60,10 +62,13 @@ class Progress:
             self.bar.desc = self.task
             self.bar.update(self.done - self.bar.n)
 
+    def compiling(self, number: int, count: int) -> AbstractContextManager[None]:
+        return self.doing(f"compiling {number} of {count}")
+
     @contextmanager
-    def compiling(self, number: int, count: int) -> Iterator[None]:
-        """The bar's clock ticks each time that Numba starts on a function."""
-        self.task = f"compiling {number} of {count}"
+    def doing(self, task: str) -> Iterator[None]:
+        """Meanwhile the bar's clock ticks each time that Numba starts on a function."""
+        self.task = task
         with event.install_listener("numba:compile", _Ticker(self)):
             yield
         self.task = ""

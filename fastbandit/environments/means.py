@@ -1,7 +1,7 @@
 """Where the arms' means come from: given, drawn for each run, scheduled or drifting."""
 
 from collections.abc import Hashable, Mapping
-from math import inf
+from math import fsum, inf
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,10 @@ class Means(Part, lanes=True):
 
     def mean(self, arm: Lanes) -> Lanes:
         raise NotImplementedError
+
+    def steady_until(self, step: int) -> float:
+        """The last step that has the same means as this one. Steps up to it need no `move`."""
+        return inf
 
     def family_recipe(self) -> Recipe:
         """The call that builds a family on these means."""
@@ -136,6 +140,7 @@ class Scheduled(Means, lanes=True):
     values = PreparedArray(float)  # the table, row after row
     changes = PreparedArray(float)  # from each of those values to the next stage's
     starts = PreparedArray(float)  # the steps, and then infinity
+    moving = PreparedArray(int)  # whether the means change at every step of each stage
     stage = PerBlock(int)
     elapsed = PerBlock(float)  # the share of the stage that has passed, on a ramp
     best = PerBlock(float)
@@ -169,13 +174,36 @@ class Scheduled(Means, lanes=True):
         stages = {int(step): _as_given(self.names, row) for step, row in rows}
         return Recipe({"schedule": stages, "ramp": self.ramp}, "schedule")
 
+    def _changes(self) -> np.ndarray:
+        """A row for each stage: how far its ramp takes the means."""
+        return np.diff(self.table, axis=0, append=self.table[-1:]) * self.ramp
+
+    def _lengths(self, steps: int) -> np.ndarray:
+        """How many of the first `steps` each stage has."""
+        return np.diff(np.minimum(self.steps, steps + 1), append=steps + 1)
+
+    def moving_steps(self, steps: int) -> int:
+        """How many of the first `steps` lie on a ramp that is not flat."""
+        return int(self._lengths(steps) @ self._changes().any(axis=1))
+
+    def averages(self, steps: int) -> np.ndarray:
+        """Each arm's mean over the first `steps`."""
+        lengths = self._lengths(steps)
+        halfway = (lengths - 1) / 2 / np.diff(self.steps, append=inf)
+        sums = lengths[:, None] * (self.table + halfway[:, None] * self._changes())
+        return np.array([fsum(column) / steps for column in sums.T])
+
     def _prepare(self, setting: Setting) -> Supplied:
-        changes = np.diff(self.table, axis=0, append=self.table[-1:])
+        changes = self._changes()
         return {
             "values": self.table.ravel(),
             "changes": changes.ravel(),
             "starts": np.append(self.steps, inf),
+            "moving": changes.any(axis=1).astype(int),
         }
+
+    def steady_until(self, step: int) -> float:
+        return float(step) if self.moving[self.stage] else self.starts[self.stage + 1] - 1.0
 
     def move(self, step: int) -> None:
         if step == self.starts[self.stage + 1]:
@@ -211,6 +239,9 @@ class Drifting(Means, lanes=True):
             self.offsets[arm] = self.random.normal(self.offsets[arm], drift)
             best = max(self.mean(arm), best)
         self.best = best
+
+    def steady_until(self, step: int) -> float:
+        return step
 
     def mean(self, arm: Lanes) -> Lanes:
         return self.inner.mean(arm) + self.offsets[arm]

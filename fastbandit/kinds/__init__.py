@@ -7,8 +7,8 @@ from . import bandit, evolution, tracking, trials
 from .bandit import explain, simulate
 from .evolution import evolve
 from .tracking import track
-from .trials import Design, calibrate, trial
+from .trials import Design, calibrate, sample_size, trial
 
 KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND)
 
-__all__ = ["Design", "calibrate", "evolve", "explain", "simulate", "track", "trial"]
+__all__ = ["Design", "calibrate", "evolve", "explain", "sample_size", "simulate", "track", "trial"]

@@ -1,12 +1,14 @@
 """Beliefs about the arms: draws from them, and each arm's chance of being the best."""
 
 from .algebra import add_outer, add_scaled, dot, multiply, quadratic
+from .beta_quadrature import LARGEST_SHAPE, SMALLEST_SHAPE, BetaQuadrature, WorthQuadrature
 from .betas import Betas
 from .challenger import Challenger
 from .kl_bounds import kl, kl_lower, kl_upper
 from .laplace import Logistics, SharedLogistic
 from .large_ridge import LargeRegressions
-from .quadrature import LARGEST_SHAPE, SMALLEST_SHAPE, Quadrature
+from .normal_quadrature import NormalQuadrature, normal_below
+from .quadrature import Quadrature
 from .quantiles import beta_quantile, normal_quantile
 from .ratios import GammaRatios
 from .ridge import Regressions, SharedRegression, SmallRegressions

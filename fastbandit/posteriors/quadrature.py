@@ -1,12 +1,11 @@
-"""The chance that each arm's Beta variable is the largest, and that all lie within a margin of each other.
+"""Chances that compare independent beliefs: which is the largest, and how far apart they are.
 
-Both are sums of ∫ f_i · Π_{j≠i} G_j, with f a density. For the largest, G_j is the distribution function
-F_j(x). For a margin m, x is the smallest value and G_j is F_j(x + m) − F_j(x). They are integrated in the
-log-odds u of x/(1 − m), where every density is smooth, marching down through panels of 16 Gauss–Legendre
+Each is a sum of ∫ f_i · Π_{j≠i} G_j, with f a density. For the largest, G_j is the distribution function
+F_j(x). For all to lie within a margin m, x is the smallest value and G_j is F_j(x + m) − F_j(x).
+
+The integrals march down an axis u on which every density is smooth, through panels of 16 Gauss–Legendre
 nodes, each no wider than four local standard deviations of any arm. The same nodes integrate the densities to
-give G.
-
-Here lanes hold a panel's nodes. The error is under 1e-7 for shapes from 0.001 to 1e8.
+give G. Here lanes hold a panel's nodes.
 """
 
 from math import inf, sqrt
@@ -15,42 +14,28 @@ import numpy as np
 from numba import float64
 from numpy.polynomial import legendre
 
-from ..lanes import (
-    Lanes,
-    LanesType,
-    Rows,
-    Scratch,
-    exp,
-    fma,
-    lane,
-    log,
-    outline,
-    plain,
-    regrouped,
-    sum_of_lanes,
-)
+from ..lanes import Lanes, LanesType, Rows, Scratch, fma, lane, regrouped, sum_of_lanes
 from ..lanes.elementary import zeros_like
-from ..parts import Apart, PreparedArray, Setting, Supplied
-from ..random.density import below, log_peak
+from ..parts import Apart, Array, PerRun, PreparedArray, Setting, Supplied
 
-SMALLEST_SHAPE = 1e-3
-LARGEST_SHAPE = 1e8
 NODES = 16
 PANEL = LanesType(float64, NODES)
+PANEL_SDS = 4.0
 FALL = 23.0  # of the log-density from its peak, past which a tail is left out
-FAR = 40.0  # a value of u at which x is 1 − m, to float64
-# The search for a tail's end starts so many standard deviations out, but no further than this in log-odds.
-FIRST_GUESS = 7.0
-FARTHEST_GUESS = 3.3
-CLOSE_ENOUGH = 0.05  # of the distance from the mode
-LARGEST_EXPONENT = 700.0  # that float64 can take
-WIDEST_U = 300.0  # up to which products of x and 1 − x cannot underflow
-PANEL_GROWTH = 0.4  # a panel may be this share of its distance from 0 wide
+REACH = sqrt(2 * FALL)  # the same, in a normal density's standard deviations
+LEAST_FACTOR = 1e-30  # G is divided by
+
+# An arm has a curve on each side of a margin: its density at x, and at x + m.
+AT_X = 0
+SHIFTED = 1
+CURVES = (2, "arms")
 
 # The rows of the rule.
 POSITIONS = 0
 WEIGHTS = 1
 SHARES = 2  # and one more for each further node
+
+Nodes = tuple[Lanes, ...]  # x at a panel's nodes, and then whatever the densities share there
 
 
 def _rule() -> np.ndarray:
@@ -65,167 +50,197 @@ def _rule() -> np.ndarray:
 RULE = _rule()
 
 
-@outline
-def _upper_end(a: float, b: float) -> float:
-    """In log-odds. The fall is convex, so Newton's steps end at or beyond the root."""
-    mode = plain.log(a / b)
-    entropy = a * plain.log1p(b / a) + b * plain.log1p(a / b)
-    y = mode + min(FIRST_GUESS * sqrt(1.0 / a + 1.0 / b), FARTHEST_GUESS)
-    change = inf
-    while abs(change) > CLOSE_ENOUGH * (y - mode):
-        x, rest = plain.logistic(y)
-        change = ((a + b) * plain.softplus(-y) + b * y - entropy - FALL) / (b * x - a * rest)
-        y -= change
-    return y
-
-
-@outline
-def _to_u(y: float, shift: float, margin: float) -> float:
-    """Where x + shift has the log-odds y."""
-    if margin == 0.0:
-        return y
-    x, rest = plain.logistic(y)
-    if shift:
-        return plain.log(max(x - shift, 0.0)) + plain.softplus(y)
-    return -plain.softplus(-y) - plain.log(max(rest - margin, 0.0))
-
-
-@outline
-def _width(n: float, u: float, shift: float, margin: float) -> float:
-    """Four local standard deviations, in u."""
-    up, down = plain.logistic(min(max(u, -WIDEST_U), WIDEST_U))
-    up = up * (1.0 - margin)
-    down = down * (1.0 - margin)
-    return 4.0 * sqrt((up + shift) * (down + (margin - shift)) / n) / (up * down) * (1.0 - margin)
-
-
 class Quadrature(Apart):
-    """Arms whose a is 0 take no part."""
+    """`place` each arm's belief, and then ask. `among` is true for the arms that a question is about."""
 
     rule = PreparedArray(float)
-    log_betas = Scratch(float)  # ln B(a, b)
+    means = Scratch(float)
+    lows = Array(float, CURVES)  # where in u each curve is not negligible
+    highs = Array(float, CURVES)
     starts = Scratch(float)  # G at the top of the panel
-    lows = Scratch(float)  # where in u each density is not negligible
-    highs = Scratch(float)
-    shifted_lows = Scratch(float)
-    shifted_highs = Scratch(float)
+    mean_of_largest = PerRun(float)  # as of the last `chances_of_largest`
 
     def _prepare(self, setting: Setting) -> Supplied:
         return {"rule": RULE}
 
-    def chances_of_largest(self, a: Rows, b: Rows, chances: Rows) -> None:
-        """Fill `chances` with each arm's chance of being the largest."""
-        top = -inf
-        bottom = -inf
-        for arm in range(self.arms):
-            if a[arm]:
-                self.survey(arm, a[arm], b[arm], 0.0)
-                top = max(top, self.highs[arm])
-                bottom = max(bottom, self.lows[arm])
-                self.starts[arm] = 1.0
-        total = self.integrate(a, b, 0.0, top, bottom, chances)
-        for arm in range(self.arms):
-            chances[arm] /= total
+    # What a family of beliefs supplies.
 
-    def chance_within(self, a: Rows, b: Rows, margin: float, scratch: Rows) -> float:
+    def place(self, arm: int, first: float, second: float) -> None:
+        """Take an arm's two parameters, and set its mean."""
+        raise NotImplementedError
+
+    def under(self, arm: int, x: float) -> float:
+        """The arm's distribution function."""
+        raise NotImplementedError
+
+    def lay_out(self, side: int, arm: int, margin: float) -> None:
+        """Put a curve on the axis, and set its `lows` and `highs`."""
+        raise NotImplementedError
+
+    def farthest(self) -> float:
+        """Where the axis ends, as far as float64 can tell."""
+        raise NotImplementedError
+
+    def widest_panel(self, top: float) -> float:
+        """From `top` down, whatever the curves are."""
+        raise NotImplementedError
+
+    def panel_for(self, side: int, arm: int, top: float, widest: float) -> float:
+        """How wide a panel from `top` down may be, for this curve."""
+        raise NotImplementedError
+
+    def nodes_at(self, u: Lanes) -> Nodes:
+        raise NotImplementedError
+
+    def density(self, side: int, arm: int, nodes: Nodes) -> Lanes:
+        """In u."""
+        raise NotImplementedError
+
+    def mass_below(self, side: int, arm: int, u: float) -> float:
+        raise NotImplementedError
+
+    def chance_ahead(self, arm: int, other: int, margin: float) -> float:
+        """The chance that `arm` exceeds `other` by more than `margin`, which may be negative."""
+        raise NotImplementedError
+
+    # The questions.
+
+    def chances_of_largest(self, among: Rows, chances: Rows) -> None:
+        """Fill `chances` with each arm's chance of being the largest."""
+        self.open_chances(chances)
+        for arm in range(self.arms):
+            if among[arm]:
+                self.lay_out(AT_X, arm, 0.0)
+        self.close_chances(chances, self.add_chances(among, inf, -inf, chances))
+
+    def are_within(self, among: Rows, margin: float, probability: float) -> bool:
+        """Whether `chance_within` is over `probability`.
+
+        Usually the two farthest arms settle it: they differ if each lies on its own side of a gap.
+        """
+        low = -1
+        high = -1
+        for arm in range(self.arms):
+            if among[arm] and (low < 0 or self.means[arm] < self.means[low]):
+                low = arm
+            if among[arm] and (high < 0 or self.means[arm] >= self.means[high]):
+                high = arm
+        gap_start = 0.5 * (self.means[low] + self.means[high] - margin)
+        apart = self.under(low, gap_start) * (1.0 - self.under(high, gap_start + margin))
+        return 1.0 - apart > probability and self.chance_within(among, margin) > probability
+
+    def chance_within(self, among: Rows, margin: float) -> float:
         """The chance that no two arms differ by more than `margin`."""
-        top = FAR
+        top = self.farthest()
         lowest = inf
         bottom = -inf
         for arm in range(self.arms):
-            if a[arm]:
-                self.survey(arm, a[arm], b[arm], margin)
-                top = min(top, self.highs[arm])
-                lowest = min(lowest, self.lows[arm])
-                bottom = max(bottom, self.shifted_lows[arm])
-        up, down = plain.logistic(max(top, -LARGEST_EXPONENT))
-        x = up * (1.0 - margin)
-        rest = down * (1.0 - margin)
-        all_above = 1.0 if top == FAR else 0.0
+            if among[arm]:
+                self.lay_out(AT_X, arm, margin)
+                self.lay_out(SHIFTED, arm, margin)
+                top = min(top, self.highs[AT_X, arm])
+                lowest = min(lowest, self.lows[AT_X, arm])
+                bottom = max(bottom, self.lows[SHIFTED, arm])
+        chance = 1.0  # that all lie above the axis, and so within the margin of the range's end
         for arm in range(self.arms):
-            if a[arm] and (top > bottom or all_above):
-                under = below(a[arm], b[arm], x, rest + margin)
-                self.starts[arm] = below(a[arm], b[arm], x + margin, rest) - under
-                all_above *= 1.0 - under
-        return all_above + self.integrate(a, b, margin, top, max(bottom, lowest), scratch)
-
-    def survey(self, arm: int, a: float, b: float, margin: float) -> None:
-        """Note an arm's normalising constant, and where its density lies."""
-        low = -_upper_end(b, a)
-        high = _upper_end(a, b)
-        self.log_betas[arm] = -a * plain.log1p(b / a) - b * plain.log1p(a / b) - log_peak(a, b)
-        self.lows[arm] = _to_u(low, 0.0, margin)
-        self.highs[arm] = _to_u(high, 0.0, margin)
-        self.shifted_lows[arm] = _to_u(low, margin, margin)
-        self.shifted_highs[arm] = _to_u(high, margin, margin)
-
-    def panel_width(self, a: Rows, b: Rows, margin: float, top: float) -> float:
-        """As wide as the densities that it meets allow. With a margin, each is met on two sides."""
-        width = max(2.0, PANEL_GROWTH * abs(top))  # the logistic function has poles at ±πi
-        sides = 2 if margin > 0.0 else 1
-        for arm in range(self.arms):
-            for side in range(sides if a[arm] > 0.0 else 0):
-                low = self.lows[arm]
-                high = self.highs[arm]
-                if side:
-                    low = self.shifted_lows[arm]
-                    high = self.shifted_highs[arm]
-                start = min(top, high)
-                n = a[arm] + b[arm]
-                if low < top < high + width:
-                    own = min(_width(n, start, side * margin, margin), width)
-                    own = min(_width(n, start - own, side * margin, margin), own)
-                    width = min(max(top - start, own), width)
-        return width
-
-    def integrate(self, a: Rows, b: Rows, margin: float, top: float, bottom: float, sums: Rows) -> float:
-        """Fill `sums` with each arm's integral, and return their total."""
-        rule = regrouped(self.rule, PANEL)
-        total = 0.0
-        log_span = plain.log1p(-margin)
-        for arm in range(self.arms):
-            sums[arm] = 0.0
-        while top > bottom:
-            width = self.panel_width(a, b, margin, top)
-            u = top - width * rule[POSITIONS]
-            log_up = min(u, 0.0) - log(1.0 + exp(-abs(u))) + log_span
-            log_down = log_up - u
-            log_rest = log_down  # of 1 − x, and of x + m
-            log_shifted = log_up
-            if margin:
-                log_rest = log(exp(log_down) + margin)
-                log_shifted = log(exp(log_up) + margin)
-            logs = (log_up, log_down, log_rest, log_shifted, log_up + log_down - log_span)
-            product = width * rule[WEIGHTS]
-            # The first pass takes the product of all G, and the second divides by each.
-            for second_pass in range(2):
-                for arm in range(self.arms):
-                    if a[arm] and (margin or self.highs[arm] > top - width):
-                        density, factor, end = self.over_panel(arm, a[arm], b[arm], margin, width, logs)
-                        if second_pass:
-                            share = sum_of_lanes(density * product / factor)
-                            sums[arm] = sums[arm] + share
-                            total = total + share
-                            self.starts[arm] = end
-                        else:
-                            product *= factor
+            if among[arm]:
+                below = self.mass_below(AT_X, arm, top)
+                self.starts[arm] = self.mass_below(SHIFTED, arm, top) - below
+                chance *= 1.0 - below
+        while top > max(bottom, lowest):
+            width = self.panel_width(among, 2, top)
+            chance += self.chance_within_panel(among, top, width)
             top -= width
+        return min(chance, 1.0)
+
+    # Their panels.
+
+    def open_chances(self, chances: Rows) -> None:
+        self.mean_of_largest = 0.0
+        for arm in range(self.arms):
+            chances[arm] = 0.0
+            self.starts[arm] = 1.0
+
+    def close_chances(self, chances: Rows, total: float) -> None:
+        self.mean_of_largest /= total
+        for arm in range(self.arms):
+            chances[arm] /= total
+
+    def add_chances(self, among: Rows, ceiling: float, floor: float, chances: Rows) -> float:
+        """Add each arm's chance of being the largest between two values of u, and return their total."""
+        top = -inf
+        bottom = floor
+        for arm in range(self.arms):
+            if among[arm]:
+                top = max(top, self.highs[AT_X, arm])
+                bottom = max(bottom, self.lows[AT_X, arm])
+        top = min(top, ceiling)
+        total = 0.0
+        while top > bottom:
+            width = min(self.panel_width(among, 1, top), top - floor)
+            total += self.add_panel_chances(among, top, width, chances)
+            top = max(top - width, floor)
         return total
 
-    def over_panel(
-        self, arm: int, a: float, b: float, margin: float, width: float, logs: tuple[Lanes, ...]
-    ) -> tuple[Lanes, Lanes, float]:
-        """An arm's density and G at the nodes, and G at the bottom of the panel."""
-        log_up, log_down, log_rest, log_shifted, log_slope = logs
+    def add_panel_chances(self, among: Rows, top: float, width: float, chances: Rows) -> float:
+        nodes = self.nodes_at(self.positions(top, width))
+        product = self.weights(width)
+        largest = zeros_like(product)
+        # The first pass takes the product of all G, and the second divides by each.
+        for second_pass in range(2):
+            for arm in range(self.arms):
+                if among[arm] and self.highs[AT_X, arm] > top - width:
+                    density = self.density(AT_X, arm, nodes)
+                    factor, end = self.descend(self.starts[arm], width, density)
+                    if second_pass:
+                        share = density * product / factor
+                        largest += share
+                        chances[arm] += sum_of_lanes(share)
+                        self.starts[arm] = end
+                    else:
+                        product *= factor
+        self.mean_of_largest += sum_of_lanes(largest * nodes[0])
+        return sum_of_lanes(largest)
+
+    def chance_within_panel(self, among: Rows, top: float, width: float) -> float:
+        nodes = self.nodes_at(self.positions(top, width))
+        product = self.weights(width)  # of the G of the arms so far
+        total = zeros_like(product)  # of the terms in which one of those arms is the smallest
+        for arm in range(self.arms):
+            if among[arm]:
+                density = self.density(AT_X, arm, nodes)
+                change = self.density(SHIFTED, arm, nodes) - density
+                factor, self.starts[arm] = self.descend(self.starts[arm], width, change)
+                total = fma(total, factor, density * product)
+                product *= factor
+        return sum_of_lanes(total)
+
+    def panel_width(self, among: Rows, sides: int, top: float) -> float:
+        width = self.widest_panel(top)
+        for arm in range(self.arms):
+            for side in range(sides if among[arm] else 0):
+                width = self.narrowed(side, arm, top, width)
+        return width
+
+    def narrowed(self, side: int, arm: int, top: float, width: float) -> float:
+        """The width of a panel from `top` down, if it is to suit this curve too."""
+        high = self.highs[side, arm]
+        if not self.lows[side, arm] < top < high + width:
+            return width
+        start = min(top, high)
+        return min(max(top - start, self.panel_for(side, arm, start, width)), width)
+
+    def positions(self, top: float, width: float) -> Lanes:
+        return top - width * regrouped(self.rule, PANEL)[POSITIONS]
+
+    def weights(self, width: float) -> Lanes:
+        return width * regrouped(self.rule, PANEL)[WEIGHTS]
+
+    def descend(self, start: float, width: float, slope: Lanes) -> tuple[Lanes, float]:
+        """G at a panel's nodes and at its bottom, from G at its top and its slope at the nodes."""
         rule = regrouped(self.rule, PANEL)
-        scale = log_slope - self.log_betas[arm]
-        density = exp(fma(a - 1.0, log_up, fma(b - 1.0, log_rest, scale)))
-        change = density
-        if margin:
-            change = exp(fma(a - 1.0, log_shifted, fma(b - 1.0, log_down, scale))) - density
-        integral = zeros_like(change)
+        integral = zeros_like(slope)
         for node in range(NODES):
-            integral = fma(rule[SHARES + node], lane(change, node), integral)
-        start = self.starts[arm]
-        at_nodes = max(start - width * integral, 1e-30)  # which is divided by
-        return density, at_nodes, start - width * sum_of_lanes(change * rule[WEIGHTS])
+            integral = fma(rule[SHARES + node], lane(slope, node), integral)
+        at_nodes = max(start - width * integral, LEAST_FACTOR)
+        return at_nodes, start - width * sum_of_lanes(slope * rule[WEIGHTS])

@@ -21,6 +21,8 @@ LETTERS_PER_INCH = 12
 HANDLE_LETTERS = 8  # the room that a legend's sample of a line takes
 LOG_RANGE = 30  # a sweep whose values span this ratio gets a logarithmic axis
 
+Panel = Callable[..., Figure | Axes]
+
 
 class Tables(Protocol):
     """A result, as plots see it."""
@@ -57,6 +59,10 @@ class Plots:
     def __call__(self) -> Figure:
         raise NotImplementedError
 
+    def _panels(self) -> list[Panel]:
+        """For a report, where each stands alone so that a narrow screen can show it."""
+        return [self]
+
     def sweep(
         self, parameter: str | Sequence[str], ax: Axes | None = None, *, column: str | None = None
     ) -> Axes:
@@ -82,13 +88,12 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return ax or plt.subplots(figsize=(7, 4.5), layout="constrained")[1]
 
 
-def overview(
-    panels: Sequence[Callable[..., Axes]], shape: tuple[int, int], size: tuple[float, float]
-) -> Figure:
+def overview(panels: Sequence[Panel], shape: tuple[int, int], size: tuple[float, float]) -> Figure:
     """A figure of single plots, which take `ax=`, under one legend."""
     figure, grid = plt.subplots(*shape, figsize=size, layout="constrained")
     for draw, ax in zip(panels, grid.flat, strict=True):
-        if legend := draw(ax=ax).get_legend():
+        draw(ax=ax)
+        if legend := ax.get_legend():
             legend.remove()
     legend_above(figure)
     return figure
@@ -143,8 +148,9 @@ def finish(ax: Axes, legend: bool = True, **labels: str) -> Axes:
 
 
 def legend_above(figure: Figure) -> None:
-    """One legend for all panels, from the first, in as many columns as fit."""
-    handles, labels = figure.axes[0].get_legend_handles_labels()
+    """One legend for all panels, from the one with most lines, in as many columns as fit."""
+    legends = (ax.get_legend_handles_labels() for ax in figure.axes)
+    handles, labels = max(legends, key=lambda legend: len(legend[1]))
     if 0 < len(labels) <= LONGEST_LEGEND:
         columns = max(
             int(LETTERS_PER_INCH * figure.get_figwidth() / (max(map(len, labels)) + HANDLE_LETTERS)), 1

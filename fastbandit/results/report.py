@@ -1,38 +1,57 @@
 """A result as one self-contained HTML page."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 import jinja2
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from .contents import Contents, Section
 from .drawing import as_png
+from .rounding import as_cells
 
 MOST_ROWS = 1000  # of a table
-DOTS_PER_INCH = 110
+DOTS_PER_INCH = 130
+LONGEST_UNBROKEN = 24  # letters of a cell
 
 
-class Page(NamedTuple):
-    title: str | None
-    settings: dict[str, str]
-    note: str
-    tables: dict[str, pd.DataFrame]  # by their headings
-    figures: Sequence[Callable[[], Figure | Axes]]  # which are drawn one at a time
+class _Column(NamedTuple):
+    heading: str
+    is_number: bool
 
 
-def render(page: Page) -> bytes:
-    """The template escapes all text."""
+class _Table(NamedTuple):
+    columns: list[_Column]
+    rows: list[tuple[str, ...]]
+    all_rows: int
+
+
+def render(contents: Contents, note: str, labels: Sequence[str]) -> bytes:
+    """`labels` are the columns that say what a row is about. The template escapes all text."""
     source = files(__package__).joinpath("report.html").read_text("utf-8")
-    text = jinja2.Template(source, autoescape=True).render(
-        heading="fastbandit report" if page.title is None else page.title,
-        facts=page.settings,
-        note=page.note,
-        tables=page.tables,
-        most=MOST_ROWS,
-        figures=(base64.b64encode(as_png(draw(), DOTS_PER_INCH)).decode() for draw in page.figures),
+    text = jinja2.Template(source, autoescape=True, trim_blocks=True).render(
+        contents=contents,
+        note=note,
+        table_of=lambda section: _table(section, labels),
+        images_of=_images,
+        longest_unbroken=LONGEST_UNBROKEN,
     )
     return text.encode()
+
+
+def _table(section: Section, labels: Sequence[str]) -> _Table | None:
+    table = section.table
+    if table is None or table.empty:
+        return None
+    cells = as_cells(table.head(MOST_ROWS), section.shares, labels)
+    columns = [
+        _Column(str(name).replace("_", " "), name not in labels and table[name].dtype.kind in "fi")
+        for name in cells
+    ]
+    return _Table(columns, list(cells.itertuples(index=False, name=None)), len(table))
+
+
+def _images(section: Section) -> Iterator[str]:
+    for draw in section.figures:
+        yield base64.b64encode(as_png(draw(), DOTS_PER_INCH)).decode()

@@ -22,17 +22,20 @@ from ..studies.precision import largest_error
 from ..studies.provenance import confirmed
 from ..studies.rounds import complete
 from ..studies.study import MOST_RUNS
+from .contents import Contents, Section
+from .specification import specification
 from .tables import Piece, stacked_table
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
     from .drawing import Plots
 
 F = TypeVar("F", bound=Facts)
 
 LONGEST_TRACE = 10**6  # steps
+MARGIN = (
+    "One standard error: how far the number may be off because the runs are finitely many. More runs"
+    " shrink it."
+)
 
 
 class Result(Generic[F]):
@@ -149,7 +152,7 @@ class Result(Generic[F]):
     def report(
         self, path: str | os.PathLike[str], title: str | None = None, *, baseline: Hashable = None
     ) -> None:
-        """Write one self-contained HTML page, with the settings, tables and figures.
+        """Write one self-contained HTML page: the conclusion, figures and tables, and every setting.
 
         Args:
             path: Exactly where. A file that is there is replaced.
@@ -162,34 +165,38 @@ class Result(Generic[F]):
             file.write(page)
 
     def _page(self, title: str | None, baseline: Hashable) -> bytes:
-        from .report import Page, render
+        from .report import render
 
+        contents = self._contents(baseline)
         swept = dict.fromkeys(name for case in self.study.cases for name in case.facts.parameters)
-        specification = pd.DataFrame(
-            {**case.labels, "plays": case.facts.environment, "as": case.facts.call}
-            for case in self.study.cases
-        )
-        tables = {"Specification": specification, "Summary": self.summary(), **self._more_tables(baseline)}
-        figures: list[Callable[[], Figure | Axes]] = [
-            self.plot,
-            *(partial(self.plot.sweep, name) for name in swept),
+        sweeps = Section("The sweep", figures=[partial(self.plot.sweep, name) for name in swept])
+        sections = [
+            *contents.sections,
+            *([sweeps] if swept else []),
+            Section("What the terms mean", terms={**contents.terms, "±": MARGIN}),
+            Section("All settings", table=specification(self.study.cases), terms=self._settings()),
         ]
-        return render(Page(title, self._settings(), self.note, tables, figures))
+        page = contents._replace(title=contents.title if title is None else title, sections=sections)
+        # A grid's parameter that has the name of a result is in the summary under another.
+        summary = self.summary()
+        parameters = [f"{name}_parameter" if f"{name}_parameter" in summary else name for name in swept]
+        return render(page, self.note, [*self.study.cases[0].labels, "arm", *parameters])
+
+    def _contents(self, baseline: Hashable) -> Contents:
+        """For the report, before the terms and the settings."""
+        raise NotImplementedError
 
     def _settings(self) -> dict[str, str]:
-        """For the top of the report."""
+        """For the end of the report."""
+        precision = {"precision": f"{self.study.precision:g}"} if self.study.precision else {}
         return {
             "verb": self.kind,
             "horizon": f"{self.horizon:,}",
             "runs": f"{self.study.runs:,}",
+            **precision,
             "seed": str(self.seed),
-            "method": self.method,
-            "version": self.version,
+            "version": f"fastbandit {self.version}",
         }
-
-    def _more_tables(self, baseline: Hashable) -> dict[str, pd.DataFrame]:
-        """For the report, after the summary, by their headings."""
-        return {}
 
     def __repr__(self) -> str:
         table = self.summary().to_string(index=False, float_format="{:.6g}".format)
@@ -232,7 +239,8 @@ class Result(Generic[F]):
         """Refuse to play runs again if they would not be the ones that were played."""
         jobs = jobs_of(self.study, self._machine.device)
         checked = confirmed(jobs, self.statistics, self.version, self._machine)
-        self.statistics = [one for one in checked if one]  # which need not be confirmed again
+        # They need not be confirmed again.
+        self.statistics = [new or old for new, old in zip(checked, self.statistics, strict=True)]
 
     def _traced_steps(self, facts: F) -> np.ndarray:
         return np.arange(1, self.horizon + 1) if self.horizon <= LONGEST_TRACE else self.study.marks

@@ -1,6 +1,7 @@
 """Building a table from one piece for each case."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..engine import Moments
-from ..studies import Case, Facts
+from ..studies import Case, Facts, t95
+
+MOST_CONCLUSIONS = 8  # in a report, which has the rest in its tables
 
 Piece = Mapping[str, ArrayLike | pd.Index]  # columns by name: equally long, or all single numbers
 
@@ -39,3 +42,21 @@ def means_of(outputs: Mapping[str, Moments], *names: str) -> dict[str, np.ndarra
 
 def as_index(labels: Iterable[Hashable]) -> pd.Index:
     return pd.Index(list(labels), tupleize_cols=False)
+
+
+def paired_difference(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+    runs = min(len(ours), len(theirs))
+    differences = ours[:runs] - theirs[:runs]
+    mean = differences.mean()
+    se = differences.std(ddof=1) / runs**0.5 if runs > 1 else np.nan
+    half = t95(runs) * se
+    return {"difference": mean, "difference_se": se, "low": mean - half, "high": mean + half}
+
+
+def by_environment(summary: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The first few environments' rows, each with the words that open a sentence about it."""
+    if "environment" not in summary:
+        yield "", summary
+        return
+    for name, rows in islice(summary.groupby("environment", sort=False, dropna=False), MOST_CONCLUSIONS):
+        yield f"In “{name}”: ", rows

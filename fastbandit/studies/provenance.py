@@ -18,7 +18,8 @@ def confirmed(jobs: list[Job], stored: SoFar, version: str, machine: Machine) ->
     """The statistics, marked as today's code's; or an error. `version` is the fastbandit that made them.
 
     Users' code is compared by its fingerprint, since an edit may affect only rare runs. The library's is
-    judged by behaviour: if any of it differs, some of the stored runs are played again.
+    judged by behaviour: if any of it differs, some of the stored runs are played again. Runs that lack
+    some of today's outputs give None, so that the study starts again from its first run.
     """
     doubtful = [(job, old) for job, old in zip(jobs, stored, strict=True) if old and old.code != job.code]
     if any(Code.parse(old.code).has_other_users_work(Code.parse(job.code)) for job, old in doubtful):
@@ -26,30 +27,36 @@ def confirmed(jobs: list[Job], stored: SoFar, version: str, machine: Machine) ->
             "your code behind these runs has changed (a method, a class attribute, a first value or a"
             " global), and could now give other numbers: undo that, or run the study afresh"
         )
+    for job, old in doubtful:
+        job.process.check_can_go_on(old.schema)
     if doubtful and not _reproduces(doubtful, machine._replace(executor=None)):
         made_by = f"fastbandit {version}" if version != __version__ else f"the copy of fastbandit {version}"
         raise ValueError(
             f"the code behind these runs has changed, and now gives other numbers. To go on with them,"
             f" install {made_by} that made them, with any code of yours as it was; or run the study afresh"
         )
-    pairs = zip(jobs, stored, strict=True)
-    return [old and dataclasses.replace(old, code=job.code) for job, old in pairs]
+    return [
+        dataclasses.replace(old, code=job.code) if old and old.schema == job.schema else None
+        for job, old in zip(jobs, stored, strict=True)
+    ]
 
 
 def _reproduces(doubtful: list[tuple[Job, Statistics]], machine: Machine) -> bool:
-    if any(job.schema != old.schema for job, old in doubtful):
+    if not all(set(old.schema.totals) <= set(job.schema.totals) for job, old in doubtful):
         return False
     orders = []
     stored = []
     for job, old in doubtful:
         for runs in _witnesses(job, old):
             orders.append(Order(job, runs, [Request(job.schema.cells_of_totals(), runs.end)]))
-            stored.append(old.values)
+            stored.append(old)
     with closing(play(orders, machine, kept_bytes=0)) as played:
-        return all(
-            np.array_equal(delivery.values[0], stored[number][:, runs.first : runs.end], equal_nan=True)
-            for (number, runs), delivery in played
-        )
+        for (number, runs), delivery in played:
+            again = dict(zip(orders[number].job.schema.totals, delivery.values[0], strict=True))
+            for name, values in stored[number].per_run.items():
+                if not np.array_equal(again[name], values[runs.first : runs.end], equal_nan=True):
+                    return False
+    return True
 
 
 def _witnesses(job: Job, old: Statistics) -> list[Stretch]:

@@ -20,12 +20,12 @@ RESULT = "result.npz"
 DOTS_PER_INCH = 150
 
 
-def identity_of(environment: object, parts: object, settings: Mapping[str, object]) -> str:
+def identity_of(studied: list[object], settings: Mapping[str, object]) -> str:
     """The same for studies that, given one seed, have the same numbers."""
     encoder = Encoder()
     ignored = ("seed", "threads", "progress", "device", "checkpoint")
     kept = {name: settings[name] for name in sorted(settings) if name not in ignored}
-    digest = hashlib.sha256(json.dumps(encoder.encode([__version__, environment, parts, kept])).encode())
+    digest = hashlib.sha256(json.dumps(encoder.encode([__version__, *studied, kept])).encode())
     for array in encoder.arrays.values():
         digest.update(array.tobytes())
     return digest.hexdigest()
@@ -71,7 +71,7 @@ class Folder:
                 if name not in new_digests or _digest(path) != new_digests[name]:
                     raise ValueError(f"{path} {problem}: pass --overwrite to replace it")
 
-    def write(self, result: Result[Any]) -> None:
+    def write(self, result: Result[Any], title: str | None = None) -> None:
         """The result is saved first, and is kept whatever happens to a table or a figure."""
         self.path.mkdir(parents=True, exist_ok=True)
         new = Path(tempfile.mkdtemp(prefix="new-", dir=self.path))
@@ -84,7 +84,7 @@ class Folder:
         try:
             for name in self.names[1:]:
                 try:
-                    _write(result, new / name)
+                    _write(result, new / name, title)
                 except Exception as error:
                     failures.append(f"{name} ({type(error).__name__}: {error})")
         finally:  # after Ctrl-C too
@@ -138,9 +138,12 @@ def _draw_off_screen() -> None:
     matplotlib.use("agg")
 
 
-def _write(result: Result[Any], path: Path) -> None:
+def _write(result: Result[Any], path: Path, title: str | None) -> None:
     if path.suffix == ".csv":
         content = as_csv(getattr(result, path.stem)()).encode()
+    elif path.suffix == ".html":
+        _draw_off_screen()
+        content = result._page(title, None)
     else:
         _draw_off_screen()
         from ..results.drawing import as_png

@@ -58,30 +58,45 @@ printing = together(
 )
 
 
-def study(horizon: str) -> Decorator:
-    """The options that `carry_out` takes. `horizon` is the default to show."""
+def running(runs: int = 1000) -> Decorator:
+    """`runs` is the default to show."""
     return together(
-        click.option("--horizon", type=count, help=f"Steps in each run.  [default: {horizon}]"),
-        click.option("--runs", type=count, help="Independent runs.  [default: 1000]"),
+        click.option("--runs", type=count, help=f"Independent runs.  [default: {runs}]"),
         click.option("--seed", type=int, help="Without one, a fresh seed is drawn and reported."),
-        click.option(
-            "--precision", type=float, help="Stop once 95% intervals are within this share, such as 0.01."
-        ),
-        click.option(
-            "--checkpoint", type=click.Path(path_type=Path), help="Keep finished work here, and resume."
-        ),
         click.option("--threads", type=int, help="[default: every core]"),
         click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
-        click.option("--device", type=click.Choice(["cpu", "cuda"]), help="[default: cpu]"),
         click.option("--progress/--no-progress", default=None, help="[default: in a terminal]"),
+    )
+
+
+def delivering(table: str = "summary") -> Decorator:
+    """`table` is the one that is printed by default."""
+    return together(
         click.option(
-            "--show",
-            metavar="TABLE",
-            default="summary",
-            help="The table to print, such as curves or runs.",
+            "--show", metavar="TABLE", default=table, help="The table to print, such as curves or runs."
         ),
         click.option(
             "--out", type=click.Path(file_okay=False, path_type=Path), help="Write tables and figures here."
         ),
         printing,
+    )
+
+
+checkpoint = click.option(
+    "--checkpoint", type=click.Path(path_type=Path), help="Keep finished work here, and resume."
+)
+title = click.option("--title", help="The heading of the report.")
+
+
+def study(horizon: str) -> Decorator:
+    """The options that `carry_out` takes. `horizon` is the default to show."""
+    return together(
+        click.option("--horizon", type=count, help=f"Steps in each run.  [default: {horizon}]"),
+        running(),
+        click.option(
+            "--precision", type=float, help="Stop once 95% intervals are within this share, such as 0.01."
+        ),
+        checkpoint,
+        click.option("--device", type=click.Choice(["cpu", "cuda"]), help="[default: cpu]"),
+        delivering(),
     )

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 import click
 import pandas as pd
 
+USUAL_DIGITS = 6
+
 # Where a spreadsheet could see a cell begin with a formula. Some split lines at semicolons or tabs instead
 # of commas, and then ignore our quotation marks.
 FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
@@ -38,7 +40,8 @@ def formatted(table: pd.DataFrame, style: str) -> str:
         return as_csv(table).removesuffix("\n")
     if style == "json":  # pandas would round to 15 digits
         return json.dumps(table.astype(object).where(table.notna(), None).to_dict("records"), indent=2)
-    return table.to_string(index=False, float_format="{:.6g}".format)
+    digits = table.attrs.get("digits", USUAL_DIGITS)
+    return table.to_string(index=False, float_format=lambda value: f"{value:.{digits}g}")
 
 
 def print_table(table: pd.DataFrame, style: str) -> None:

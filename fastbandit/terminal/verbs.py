@@ -16,12 +16,13 @@ from .output import print_notes, print_table
 from .parsing import Keys, Typed
 
 CONNECTING_SECONDS = 10
+OUTPUT_OPTIONS = ("show", "style", "out", "overwrite", "title", "scheduler")  # which no verb takes
 
 
 class Verb(NamedTuple):
     call: Callable[..., Result[Any]]  # of the environment, the parts that are compared, and the settings
     tables: tuple[str, ...]  # the result's methods that `--show` can print
-    # What `--out` writes: NAME.csv from a table, NAME.png from a plot, and overview.png from `plot()`.
+    # What `--out` writes: NAME.csv from a table, NAME.png from a plot, overview.png and report.html.
     files: tuple[str, ...]
 
     # In a study file.
@@ -34,37 +35,44 @@ class Verb(NamedTuple):
     needs: Mapping[str, str] = MappingProxyType({})  # tables that exist only with a setting, and its name
 
 
-def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given: Keys) -> None:
+def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given: Keys) -> Result[Any]:
     """Run a study, write its folder and print its table. `given` holds the options of `options.study`."""
-    settings = dict(given)
-    show = settings.pop("show")
-    style = settings.pop("style")
-    out = settings.pop("out", None)
-    overwrite = settings.pop("overwrite")
-    scheduler = settings.pop("scheduler", None)
+    settings = {name: value for name, value in given.items() if name not in OUTPUT_OPTIONS}
+    folder = folder_for(verb, [environment, parts], given)
+    with cluster(given.get("scheduler")) as executor:
+        result = verb.call(environment, parts, executor=executor, **settings)
+    deliver(result, folder, given)
+    return result
+
+
+def folder_for(verb: Verb, studied: list[object], given: Keys) -> Folder | None:
+    """Check `--show` and `--out`, before any work. `studied` tells this study from others."""
+    show = given["show"]
     if show not in verb.tables:
         raise ValueError(
             f"--show {show}: {verb.call.__name__} has no such table, only {', '.join(verb.tables)}"
         )
-    absent = [table for table, setting in verb.needs.items() if setting not in settings]
+    absent = [table for table, setting in verb.needs.items() if setting not in given]
     if show in absent:
         raise ValueError(f"--show {show} needs --{verb.needs[show]}")
+    if "out" not in given:
+        return None
     files = [name for name in verb.files if Path(name).stem not in absent]
-    folder = out and Folder(
-        out, files, identity_of(environment, parts, settings), settings.get("seed"), overwrite
-    )
-    with _cluster(scheduler) as executor:
-        result = verb.call(environment, parts, executor=executor, **settings)
+    settings = {name: value for name, value in given.items() if name not in OUTPUT_OPTIONS}
+    return Folder(given["out"], files, identity_of(studied, settings), given.get("seed"), given["overwrite"])
+
+
+def deliver(result: Result[Any], folder: Folder | None, given: Keys) -> None:
     try:
         if folder:
-            folder.write(result)
+            folder.write(result, given.get("title"))
     finally:  # the table is printed even if the folder cannot be written
-        print_table(getattr(result, show)(), style)
-        print_notes(result.note, "" if "seed" in settings else f"seed {result.seed}")
+        print_table(getattr(result, given["show"])(), given["style"])
+        print_notes(result.note, "" if "seed" in given else f"seed {result.seed}")
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[DaskClient | None]:
+def cluster(address: str | None) -> Iterator[DaskClient | None]:
     if address is None:
         yield None
         return

@@ -8,7 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...results.drawing import Plots, Tables, as_shares, as_text, axes_or_new, finish, lines, overview, series
+from ...results.drawing import (
+    Panel,
+    Plots,
+    Tables,
+    as_shares,
+    as_text,
+    axes_or_new,
+    finish,
+    lines,
+    overview,
+    series,
+)
 from ...studies import Study
 from ...studies.precision import ROUNDING, t95
 from .facts import BanditFacts
@@ -35,7 +46,10 @@ class BanditPlots(Plots):
     swept_column = "regret"
 
     def __call__(self) -> Figure:
-        return overview([self.regret, self.optimal, self.distribution, self.arms], (2, 2), size=(11, 7.5))
+        return overview(self._panels(), (2, 2), size=(11, 7.5))
+
+    def _panels(self) -> list[Panel]:
+        return [self.regret, self.optimal, self.distribution, self.arms]
 
     def regret(self, ax: Axes | None = None, *, log: bool = False, asymptote: bool = True) -> Axes:
         """Cumulative regret.

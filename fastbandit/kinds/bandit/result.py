@@ -11,8 +11,9 @@ from ... import checks
 from ...engine import Statistics, Stretch
 from ...engine.statistics import quantiles
 from ...parts import Part
-from ...results import Piece, Result, as_index, means_of
-from ...studies import Measure, t95
+from ...results import Contents, Piece, Result, as_index, means_of
+from ...results.tables import paired_difference
+from ...studies import Measure
 from ...studies.playing import tally_cells
 from .facts import BanditFacts
 from .instances import first_means
@@ -169,7 +170,7 @@ class BanditResult(Result[BanditFacts]):
         for (environment, policy), regret in regrets.items():
             # An unfinished checkpoint may lack the baseline's runs.
             rows = 1 if policy != label and (environment, label) in regrets else 0
-            row = _paired_difference(regret, regrets.get((environment, label), regret))
+            row = paired_difference(regret, regrets.get((environment, label), regret))
             pieces.append({name: np.full(rows, value) for name, value in row.items()})
         return self._stack(pieces)
 
@@ -182,15 +183,16 @@ class BanditResult(Result[BanditFacts]):
             f"no policy is labelled {checks.brief(baseline)}; there are {checks.brief(list(calls), 300)}"
         )
 
-    def _more_tables(self, baseline: Hashable) -> dict[str, pd.DataFrame]:
-        tables = {}
-        first, *others = dict.fromkeys(case.labels["policy"] for case in self.study.cases)
-        if others:
-            label = first if baseline is None else baseline
-            tables[f"Regret minus that of {label}, paired run by run, with a 95% interval"] = self.compare(
-                label
-            )
-        return tables | {"Arms": self.arms()}
+    def _settings(self) -> dict[str, str]:
+        watched = dict.fromkeys(name for case in self.study.cases for name in case.facts.watched)
+        return (
+            super()._settings() | {"method": self.method} | ({"watch": ", ".join(watched)} if watched else {})
+        )
+
+    def _contents(self, baseline: Hashable) -> Contents:
+        from .page import contents
+
+        return contents(self, baseline)
 
     @property
     def plot(self) -> "BanditPlots":
@@ -198,12 +200,3 @@ class BanditResult(Result[BanditFacts]):
         from .plots import BanditPlots
 
         return BanditPlots(self)
-
-
-def _paired_difference(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
-    runs = min(len(ours), len(theirs))
-    differences = ours[:runs] - theirs[:runs]
-    mean = differences.mean()
-    se = differences.std(ddof=1) / runs**0.5 if runs > 1 else np.nan
-    half = t95(runs) * se
-    return {"difference": mean, "difference_se": se, "low": mean - half, "high": mean + half}

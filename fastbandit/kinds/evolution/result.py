@@ -1,6 +1,6 @@
 """The tables of a user's own process."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...engine import Statistics
-from ...results import Piece, Result, means_of
+from ...results import Contents, Piece, Result, means_of
 from ...studies import Facts
 
 if TYPE_CHECKING:
@@ -67,6 +67,11 @@ class EvolveResult(Result[EvolveFacts]):
         return self._stack(
             {name: trace[name] for name in ("step", *self.variables)} for trace in self._traces(run)
         )
+
+    def _contents(self, baseline: Hashable) -> Contents:
+        from .page import contents
+
+        return contents(self)
 
     @property
     def plot(self) -> "EvolvePlots":

@@ -1,5 +1,6 @@
 """The tables of step-size trajectories."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...engine import Statistics
-from ...results import Piece, Result, means_of
+from ...results import Contents, Piece, Result, means_of
 from ...studies import ArmFacts, Measure
 
 if TYPE_CHECKING:
@@ -57,6 +58,11 @@ class TrackResult(Result[TrackFacts]):
     def _settings(self) -> dict[str, str]:
         initial = self.study.cases[0].facts.initial
         return super()._settings() | ({} if initial is None else {"initial": f"{initial:g}"})
+
+    def _contents(self, baseline: Hashable) -> Contents:
+        from .page import contents
+
+        return contents(self)
 
     @property
     def plot(self) -> "TrackPlots":

@@ -1,89 +1,115 @@
 """One trial, from look to look."""
 
+from math import inf
+
 import numpy as np
 
-from ...lanes import Rows
-from ...parts import Apart, Array, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied
-from ...random import CountSampler
+from ...environments.means import Means
+from ...parts import Apart, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied
+from ...stages import Ledger, Shares
 from .design import Design
 from .findings import Findings
-from .rules import RUNNING, TINY_SHARE, Rules
+from .outcomes import Outcomes
+from .rules import RUNNING, Rules, rules_for
 
 
 class Conduct(Apart):
-    """Outcomes are drawn as subjects enrol, and wait in a ring for the look at which they are known."""
+    """Outcomes are drawn as subjects enrol, and wait in the ledger for the look at which they are known."""
 
     design: Design
+    source: Means  # whose step is the subject's number
+    outcomes: Outcomes
 
     looks = PreparedArray(float)
-    depth = Prepared(int)  # of the ring: the most looks whose subjects can be enrolled at once
+    ledger = Prepared(Ledger)
     rules = Prepared(Rules)
     findings = Prepared(Findings)
 
     verdict = PerRun(int, RUNNING)
     enrolled = PerRun(float)
-    pulls = PerArm(float)
-    successes = PerArm(float)
-    known_pulls = PerArm(float)
-    known_successes = PerArm(float)
-    waiting_pulls = Array(float, ("depth", "arms"))
-    waiting_successes = Array(float, ("depth", "arms"))
+    regret = PerRun(float)
+    means = PerArm(float)  # for the next subject
+    steady_until = PerRun(float)  # the last subject who has those means
+    steady_counts = PerArm(float)  # of the subjects who have had them, and are not yet in the regret
 
-    allocating = CountSampler()
-    outcomes = CountSampler()
+    allocating = Shares()
 
     def _prepare(self, setting: Setting) -> Supplied:
         looks = np.array(self.design.looks, float)
         looks_ahead = np.searchsorted(looks, looks + self.design.lag) - np.arange(len(looks))
         return {
             "looks": looks,
-            "depth": looks_ahead.max() + 1,
-            "rules": Rules(self.design),
-            "findings": Findings(self.design),
+            "ledger": Ledger(int(looks_ahead.max()) + 1),
+            "rules": rules_for(self.design),
+            "findings": Findings(self.design, self.source),
         }
 
-    def look(self, look: int, means: Rows) -> None:
+    def start(self) -> None:
+        self.move_on()
+        self.outcomes.begin(self.means)
+        self.findings.begin(self.means)
+        self.rules.allocate(0.0, self.allocating)
+
+    def look(self, look: int) -> None:
         """Enrol up to this look, counted from 0, and take its decisions. The study may have more looks."""
         if self.verdict != RUNNING:
             return
-        self.enrol(look, means)
-        place = look % self.depth
-        for arm in range(self.arms):
-            self.known_pulls[arm] += self.waiting_pulls[place, arm]
-            self.known_successes[arm] += self.waiting_successes[place, arm]
-            self.waiting_pulls[place, arm] = 0.0
-            self.waiting_successes[place, arm] = 0.0
-        self.verdict = self.rules.decide(self.known_pulls, self.known_successes, look == len(self.looks) - 1)
-        self.findings.note(self.verdict)
+        self.enrol(look)
+        self.ledger.learn(look)
+        self.verdict = self.rules.decide(look, self.ledger, self.outcomes, self.allocating)
+        if self.verdict != RUNNING:
+            self.findings.note(self.verdict, self.rules)
 
-    def enrol(self, look: int, means: Rows) -> None:
-        """Subjects are enrolled in groups, each of which has its outcomes by one look."""
+    def enrol(self, look: int) -> None:
+        """Subjects are enrolled in groups, each of which has the same means and is known at one look."""
         target = min(self.looks[look] + self.design.lag, self.looks[len(self.looks) - 1])
         while self.enrolled < target:
-            subjects = min(self.looks[look], target) - self.enrolled
-            if subjects > 0.0:
-                self.enrol_group(subjects, look % self.depth, means)
-            look += 1
+            while self.looks[look] <= self.enrolled:
+                look += 1
+            if self.enrolled == self.steady_until:
+                self.move_on()
+            subjects = min(self.looks[look], target, self.steady_until) - self.enrolled
+            if subjects == 1.0 and self.steady_until < inf:  # as on a ramp
+                self.enrol_one(look)
+            else:
+                self.enrol_group(subjects, look)
 
-    def enrol_group(self, subjects: float, place: int, means: Rows) -> None:
-        """A multinomial draw over the arms, as one binomial after another."""
+    def enrol_group(self, subjects: float, look: int) -> None:
         self.enrolled += subjects
-        shares = self.rules.shares
-        last = self.arms - 1
-        while shares[last] == 0.0:
-            last -= 1
-        share_left = 1.0
-        for arm in range(last + 1):
-            count = subjects
-            if arm < last:
-                count = self.allocating.binomial(subjects, min(shares[arm] / share_left, 1.0))
-            subjects -= count
-            share_left = max(share_left - shares[arm], TINY_SHARE)
-            won = self.outcomes.binomial(count, means[arm])
-            self.pulls[arm] += count
-            self.successes[arm] += won
-            self.waiting_pulls[place, arm] += count
-            self.waiting_successes[place, arm] += won
+        self.allocating.split(subjects)
+        for arm in range(self.allocating.last_arm() + 1):
+            count = self.allocating.counts[arm]
+            total, squares = self.outcomes.draw(arm, count, self.means[arm])
+            self.ledger.expect(look, arm, count, total, squares)
+            self.steady_counts[arm] += count
 
-    def finish(self, means: Rows) -> None:
-        self.findings.assess(self.enrolled, self.rules.winner, self.pulls, self.successes, means)
+    def enrol_one(self, look: int) -> None:
+        self.enrolled += 1.0
+        arm = self.allocating.pick()
+        total, squares = self.outcomes.draw_one(arm, self.means[arm])
+        self.ledger.expect(look, arm, 1.0, total, squares)
+        self.steady_counts[arm] += 1.0
+
+    def move_on(self) -> None:
+        """To the next subject's means."""
+        self.count_regret()
+        subject = int(self.enrolled) + 1
+        self.source.move(subject)
+        self.steady_until = self.source.steady_until(subject)
+        for arm in range(self.arms):
+            self.means[arm] = self.source.mean(arm)
+
+    def count_regret(self) -> None:
+        best = max(self.means) if self.design.higher_is_better else min(self.means)
+        for arm in range(self.arms):
+            self.regret += self.steady_counts[arm] * abs(best - self.means[arm])
+            self.steady_counts[arm] = 0.0
+
+    def finish(self) -> None:
+        """Everyone who was enrolled gets an outcome."""
+        self.count_regret()
+        for look in range(self.ledger.depth):
+            self.ledger.learn(look)
+        self.findings.sample_size = self.enrolled
+        self.findings.regret = self.regret
+        self.findings.assess(self.ledger, self.outcomes, self.rules.control)

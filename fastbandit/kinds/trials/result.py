@@ -1,36 +1,39 @@
 """The tables of trials."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
-from ...engine import Statistics
-from ...results import Piece, Result, as_index, means_of
+from ...engine import Moments, Statistics
+from ...results import Contents, Piece, Result, as_index, means_of
 from ...studies import ArmFacts
+from .design import DECIMALS, Design
+from .process import Trial
 
 if TYPE_CHECKING:
     from .plots import TrialPlots
 
-SHARES = ("superiority", "equivalence", "inconclusive", "wrong_winner")  # totals that are 0 or 1
+NUMBERS = ("sample_size", "winner", "regret", "total_reward")  # every other total is 0 or 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrialFacts(ArmFacts):
     looks: Sequence[int] = ()
     enrolled: Sequence[int] = ()  # by each look
+    normal: bool = False  # whether the outcomes are
 
 
 class TrialResult(Result[TrialFacts]):
-    """What `trial` returns."""
+    """What `trial` returns. One that 0.1.0 saved has the columns that it had then."""
 
     kind = "trial"
     facts = TrialFacts
 
     def summary(self) -> pd.DataFrame:
-        """A row for each design."""
+        """A row for each design. `power` is the share that end in superiority with no false positive."""
         return self._summary_table(_summary)
 
     def curves(self) -> pd.DataFrame:
@@ -38,23 +41,46 @@ class TrialResult(Result[TrialFacts]):
         return self._table(_curves)
 
     def arms(self) -> pd.DataFrame:
-        """A row for each design and arm. `bias`, `rmse` and `coverage` describe the final posterior."""
-        return self._table(_arms)
+        """A row for each design and arm.
+
+        `bias`, `rmse` and `coverage` describe the arm's last posterior. Where a design has a control,
+        `effect_bias`, `effect_rmse` and `effect_coverage` describe each treatment's difference from it.
+        """
+        table = self._table(_arms)
+        has_effects = "effect_bias" in table and table["effect_bias"].notna().any()
+        return table if has_effects else table.drop(columns=table.filter(like="effect_").columns)
 
     def runs(self) -> pd.DataFrame:
         """A row for each design and run. `winner` is missing unless it stopped for superiority."""
         return self._table(_runs)
 
+    def thresholds(self) -> pd.DataFrame:
+        """A row for each design and look, with the probability that each of its rules has there."""
+        pieces = []
+        for label, design in self._designs().items():
+            piece = design._threshold_table()
+            piece.insert(0, "design", as_index([label]).repeat(len(piece)))
+            pieces.append(piece)
+        table = pd.concat(pieces, ignore_index=True)
+        table.attrs["digits"] = DECIMALS  # the command prints them all, since they go into a protocol
+        return table
+
+    def _designs(self) -> dict[Hashable, Design]:
+        cases = {case.labels["design"]: case for case in self.study.cases}
+        return {label: cast(Trial, case.process).design for label, case in cases.items()}
+
     def _settings(self) -> dict[str, str]:
         """A trial's steps are its looks."""
-        return {"looks" if name == "horizon" else name: value for name, value in super()._settings().items()}
+        return {name: value for name, value in super()._settings().items() if name != "horizon"}
 
-    def _more_tables(self, baseline: Hashable) -> dict[str, pd.DataFrame]:
-        return {"Arms": self.arms()}
+    def _contents(self, baseline: Hashable) -> Contents:
+        from .page import contents
+
+        return contents(self)
 
     @property
     def plot(self) -> "TrialPlots":
-        """Call it for an overview, or its `power` or `sample_size`."""
+        """Call it for an overview, or its `power`, `false_positive` or `sample_size`."""
         from .plots import TrialPlots
 
         return TrialPlots(self)
@@ -74,13 +100,24 @@ def _curves(facts: TrialFacts, statistics: Statistics) -> Piece:
 
 def _arms(facts: TrialFacts, statistics: Statistics) -> Piece:
     tallies = statistics.tallies
-    return {
+    piece: dict[str, np.ndarray | pd.Index] = {
         "arm": as_index(facts.arms),
         "pulls": tallies["pulls"].mean,
         "selected": tallies["selected"].mean,
-        "bias": tallies["error"].mean,
-        "rmse": np.sqrt(tallies["squared_error"].mean),
-        "coverage": tallies["coverage"].mean,
+    }
+    if "superior" not in tallies:
+        return piece | _estimates(tallies, "")
+    return piece | means_of(tallies, "superior") | _estimates(tallies, "") | _estimates(tallies, "effect_")
+
+
+def _estimates(tallies: Mapping[str, Moments], prefix: str) -> dict[str, np.ndarray]:
+    """Among the runs that have an estimate. With normal outcomes, that takes two subjects."""
+    estimated = tallies[f"{prefix}estimated"].mean if f"{prefix}estimated" in tallies else 1.0
+    share = np.where(estimated, estimated, np.nan)
+    return {
+        f"{prefix}bias": tallies[f"{prefix}error"].mean / share,
+        f"{prefix}rmse": np.sqrt(tallies[f"{prefix}squared_error"].mean / share),
+        f"{prefix}coverage": tallies[f"{prefix}coverage"].mean / share,
     }
 
 
@@ -90,7 +127,7 @@ def _runs(facts: TrialFacts, statistics: Statistics) -> Piece:
     return {
         "run": np.arange(statistics.runs),
         "sample_size": totals["sample_size"].astype(np.int64),
-        **{name: totals[name] == 1 for name in SHARES},
+        **{name: values == 1 for name, values in totals.items() if name not in NUMBERS},
         "winner": names[totals["winner"].astype(int)],
         "regret": totals["regret"],
         "total_reward": totals["total_reward"],

@@ -2,12 +2,12 @@
 
 from typing import Unpack
 
-from ...environments import Environment
+from ...environments import Environment, Gaussian
 from ...results import run_study
 from ...studies import Environments, RunOptions, environment_cases, labelled
 from ...studies.cases import Several
 from .design import Design
-from .process import Trial
+from .process import Trial, as_family
 from .result import TrialFacts, TrialResult
 
 
@@ -15,8 +15,8 @@ def trial(environment: Environments, designs: Several[Design], **options: Unpack
     """Run each design in each scenario, 1,000 times by default.
 
     Args:
-        environment: The true rates: a `Bernoulli`, or a log or resampled table of 0 and 1. Or a dict from
-            label to such a scenario.
+        environment: The truth: a `Bernoulli` or a `Gaussian`, whose means may be random or follow a schedule
+            over the subjects; or a log or resampled table of 0 and 1. Or a dict of such scenarios.
         designs: One, a list, a dict from label to design, or a `grid`.
         options: `runs`, `seed`, `threads`, `progress`, `checkpoint` and `executor`, as in `simulate`.
 
@@ -36,6 +36,9 @@ def trial(environment: Environments, designs: Several[Design], **options: Unpack
 
 def _case(environment: Environment, design: Design) -> tuple[Trial, TrialFacts]:
     enrolled = [min(look + design.lag, design.looks[-1]) for look in design.looks]
-    return Trial(environment, design), TrialFacts(
-        arms=environment.names, looks=list(design.looks), enrolled=enrolled
+    return Trial(as_family(environment), design), TrialFacts(
+        arms=environment.names,
+        looks=list(design.looks),
+        enrolled=enrolled,
+        normal=isinstance(environment, Gaussian),
     )

@@ -5,7 +5,7 @@ from ....checks import Prior
 from ....lanes import Lanes, add_at
 from ....parts import PerArm, PerBlock, Prepared, Setting, Supplied
 from ....policies import Policy, Thompson
-from ....posteriors import Quadrature, ScreenedBetas
+from ....posteriors import BetaQuadrature, ScreenedBetas
 
 
 class QuickThompson(Thompson, lanes=True):
@@ -35,7 +35,7 @@ class FrozenThompson(Policy, lanes=True):
     b = PerArm(float)
     chances = PerArm(float)
     chances_are_current = PerBlock(bool)
-    quadrature = Quadrature()
+    quadrature = BetaQuadrature()
 
     def _prepare(self, setting: Setting) -> Supplied:
         a, b = checks.for_each_arm("prior", self.prior, setting.names, dimensions=1).T
@@ -43,7 +43,9 @@ class FrozenThompson(Policy, lanes=True):
 
     def choose(self, step: int) -> Lanes:
         if not self.chances_are_current:
-            self.quadrature.chances_of_largest(self.a, self.b, self.chances)
+            for arm in range(self.arms):
+                self.quadrature.place(arm, self.a[arm], self.b[arm])
+            self.quadrature.chances_of_largest(self.a, self.chances)  # among all, since no a is 0
             self.chances_are_current = True
         return self.random.weighted(self.chances, 1.0)
 

@@ -11,10 +11,10 @@ from ..data.files import text_of
 from ..environments import Environment
 from ..parts import Part
 from ..studies import Environments
-from ..terminal.contexts import CONTEXTUAL_FAMILIES, contextual_environment
-from ..terminal.entries import as_table
-from ..terminal.parsing import FAMILIES, READERS, Keys, Typed, call, look_up
-from ..terminal.verbs import Verb
+from .contexts import CONTEXTUAL_FAMILIES, contextual_environment
+from .entries import as_table
+from .parsing import FAMILIES, READERS, Keys, Typed, call, look_up
+from .verbs import Verb
 
 SHARED_SETTINGS = ("runs", "seed", "threads", "checkpoint", "scheduler", "device")
 
@@ -36,7 +36,10 @@ def read_study(path: Path, verbs: Sequence[Verb]) -> StudyFile:
 
 def _study(keys: Keys, folder: Path, verbs: Sequence[Verb]) -> StudyFile:
     listed = [verb for verb in verbs if verb.key in keys]
-    verb = listed[0] if listed else next(verb for verb in verbs if verb.default_entries)
+    candidates = listed or [verb for verb in verbs if verb.default_entries]
+    if not candidates:
+        raise ValueError(f"it has no [[{verbs[0].key}]]")
+    verb = candidates[0]
     lists = [verb.key] if listed else [other.key for other in verbs]
     checks.known("key", keys, [*SHARED_SETTINGS, *verb.settings, "environment", "environments", *lists])
     environment = _take_environments(keys, folder)

@@ -1,0 +1,30 @@
+"""The report on a user's own process."""
+
+from typing import TYPE_CHECKING
+
+from ...results import Contents, Section
+from ...results.rounding import listed, number, roughly
+
+if TYPE_CHECKING:
+    from .result import EvolveResult
+
+TERMS = {
+    "run": "One simulated path of the process, from its first values to the horizon.",
+    "sd": "A variable's standard deviation between runs. Its own column holds its mean over them.",
+}
+
+
+def contents(result: "EvolveResult") -> Contents:
+    summary = result.summary()
+    row = summary.iloc[0]
+    means = (
+        f"{name} averaged {number(row[name], row[f'{name}_se'])} (sd {roughly(row[f'{name}_sd'])})"
+        for name in result.variables
+    )
+    sections = [
+        Section("Over the steps", figures=result.plot._panels()),
+        Section("At the horizon", table=summary),
+    ]
+    return Contents(
+        "A study of a process", [f"After {result.horizon:,} steps, {listed(means)}."], sections, TERMS
+    )

@@ -1,0 +1,116 @@
+"""A design's rules in words, with every threshold and default."""
+
+from collections.abc import Sequence
+
+from ...results.rounding import listed, stated
+from .design import ByLook, Design
+
+MOST_LISTED = 12  # numbers in a sentence
+
+
+def rules_in_words(design: Design, binary: bool, normal: bool) -> list[str]:
+    """`binary` and `normal` say which outcomes the study has."""
+    direction = "Higher" if design.higher_is_better else "Lower"
+    return [
+        _looks(design),
+        f"{direction} outcomes are better.",
+        *([_binary_model(design)] if binary else []),
+        *([NORMAL_MODEL] if normal else []),
+        *(_against_all(design) if design.control is None else _against_control(design)),
+        _allocation(design),
+    ]
+
+
+NORMAL_MODEL = (
+    "With normal outcomes, an arm's posterior is N(sample mean, s²/(n − 1)), where s² is its sample variance."
+    " A look decides nothing while an arm in the trial has under two outcomes."
+)
+
+
+def _several(values: Sequence[float]) -> str:
+    if len(values) <= MOST_LISTED:
+        return listed(map(stated, values))
+    return f"{stated(values[0])}, {stated(values[1])}, …, {stated(values[-1])}"
+
+
+def _threshold(value: ByLook) -> str:
+    return f"{_several(value)} at the successive looks" if isinstance(value, Sequence) else stated(value)
+
+
+def _looks(design: Design) -> str:
+    count = "one look" if len(design.looks) == 1 else f"{len(design.looks):,} looks"
+    lag = (
+        f"By then {design.lag:,} more subjects are enrolled (the lag), up to {design.looks[-1]:,} in all."
+        if design.lag
+        else "There is no lag: every enrolled subject's outcome is known by then."
+    )
+    return f"The trial has {count}, when {_several(design.looks)} outcomes are known. {lag}"
+
+
+def _binary_model(design: Design) -> str:
+    first = next(iter(design.prior))
+    if isinstance(design.prior, tuple) and isinstance(first, float):
+        return f"With binary outcomes, each arm's prior is Beta({', '.join(map(stated, design.prior))})."
+    return f"With binary outcomes, the arms' Beta priors are {design.prior}."
+
+
+def _against_control(design: Design) -> list[str]:
+    futility = "There is no further rule for futility."
+    if design.futility:
+        margin, probability = design.futility
+        futility = f"Futility: it is dropped if P(D < {stated(margin)}) is over {_threshold(probability)}."
+    equivalence = "There is no rule for equivalence."
+    if design.equivalence:
+        margin, probability = design.equivalence
+        equivalence = (
+            f"Equivalence: it is dropped if P(|D| < {stated(margin)}) is over {_threshold(probability)}."
+        )
+    stop = (
+        "The trial stops at the first look with a superior treatment, or once none is open"
+        if design.stop == "first"
+        else "The trial goes on while any treatment is open"
+    )
+    return [
+        f"The control is “{design.control}”, and is never dropped. At each look every open treatment is"
+        " compared with it. With D the treatment's advantage, the first of these rules that holds applies.",
+        f"Superiority: it closes as superior if P(D > 0) is over {_threshold(design.superiority)}.",
+        f"Inferiority: it is dropped if P(D > 0) is under {_threshold(design.inferiority)}.",
+        futility,
+        equivalence,
+        f"{stop} (stop = “{design.stop}”). The winner is the superior treatment with the best posterior"
+        " mean.",
+    ]
+
+
+def _against_all(design: Design) -> list[str]:
+    equivalence = "There is no rule for equivalence, and none for futility."
+    if design.equivalence:
+        margin, probability = design.equivalence
+        equivalence = (
+            f"Equivalence: it stops if the chance that all remaining arms lie within {stated(margin)} of"
+            f" each other is over {_threshold(probability)}. There is no rule for futility."
+        )
+    return [
+        "There is no control. At each look, P is an arm's posterior chance of being the best that remains.",
+        f"Inferiority: arms whose P is under {_threshold(design.inferiority)} are dropped, until none is.",
+        f"Superiority: the trial stops if some P is over {_threshold(design.superiority)}, or one arm"
+        " remains.",
+        equivalence,
+    ]
+
+
+def _allocation(design: Design) -> str:
+    opening = "Each subject is randomised independently. The open arms share the subjects"
+    if design.control is not None:
+        share = stated(design.control_share) if design.control_share else "1/(open treatments + 1)"
+        opening = (
+            f"Each subject is randomised independently. The control's share is {share}."
+            " The open treatments share the rest"
+        )
+    if design.allocation == "equal":
+        return f"{opening} equally, so softening, a floor and a burn-in have no effect."
+    return (
+        f"{opening} by their chances of being the best of them, to the power {stated(design.softening)} (the"
+        f" softening), with a floor of {stated(design.floor)} of all subjects for each. The shares are"
+        f" equal until the first look, and until each has {design.burn_in:,} outcomes (the burn-in)."
+    )

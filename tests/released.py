@@ -48,5 +48,9 @@ def trial(**options):
     return fb.trial(NAMED, fb.Design([40, 80, 120], lag=10, equivalence=(0.2, 0.8)), **options)
 
 
+def controlled(**options):
+    return fb.trial(NAMED, fb.Design([40, 80], control="red", control_share=0.4), **options)
+
+
 STUDIES = {study.__name__: study for study in (bandit, own, track, evolve, trial)}
 OPTIONS = {"runs": 12, "seed": 1}

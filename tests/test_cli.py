@@ -163,7 +163,7 @@ def test_a_study_file_and_its_report(command, tmp_path):
         "&lt;script&gt;" in page,
         "http" in page.split("base64")[0],
     ) == (0, 0, 1, 0)
-    assert (page.count("<img"), "paired run by run" in page) == (2, True)
+    assert (page.count("<img"), "paired run by run" in page) == (5, True)
     line = "replay in/counts.csv --arm ad --successes clicks --trials views"
     line += " --delay 5 --horizon 40 --runs 50 --seed 1"
     assert json.loads(command(f"{line} --format json"))[0]["regret"] == expected.regret[0]

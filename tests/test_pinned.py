@@ -56,7 +56,9 @@ def bandit(environment, policy, horizon):
 
 STUDIES = released.STUDIES | {name: bandit(*given) for name, given in BANDITS.items()}
 STUDIES["designs"] = lambda **options: fb.trial(
-    {"fixed": THREE, "log": fb.Log({0: [0, 1], 1: [1]})}, DESIGNS, **options
+    {"fixed": THREE, "log": fb.Log({0: [0, 1], 1: [1]}), "normal": fb.Gaussian([0, 0.1, 0.3])},
+    DESIGNS,
+    **options,
 )
 
 

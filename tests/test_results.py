@@ -194,4 +194,12 @@ def test_every_kind_has_a_report(name, tmp_path):
     released.STUDIES[name](runs=5, seed=1).report(tmp_path / "page.html", title="<b>May</b>")
     page = (tmp_path / "page.html").read_text("utf-8")
     assert ("<h1>&lt;b&gt;May&lt;/b&gt;</h1>" in page, "<b>" in page) == (True, False)
-    assert (page.count("<img"), "<h2>Summary</h2>" in page) == (2 if name == "bandit" else 1, True)
+    figures, conclusion, default = {
+        "bandit": (5, "had the least regret", "gamma=0.1"),
+        "own": (4, "had a regret of", "share=0.8"),
+        "track": (1, "an rmse of", "drift=0.0"),
+        "evolve": (1, "place averaged", "drift&#39;: 0.5"),
+        "trial": (2, "subjects on average", "softening=1.0"),
+    }[name]
+    assert page.count("<img") == figures
+    assert page.index(conclusion) < page.index("<h2>") < page.index("All settings") < page.index(default)

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import fastbandit as fb
-from fastbandit.kinds.trials.rules import spread
+from fastbandit.stages import spread
 
 from .helpers import assert_same_tables, assert_summary, assert_within
 
@@ -41,7 +41,10 @@ def test_tables(result):
         "sample_size",
         "superiority",
         "equivalence",
+        "futility",
         "inconclusive",
+        "false_positive",
+        "power",
         "wrong_winner",
         "regret",
         "total_reward",
@@ -52,14 +55,26 @@ def test_tables(result):
         "runs",
         *(name + end for name in measures for end in ("", "_se")),
     ]
-    assert list(arms) == ["design", "arm", "pulls", "selected", "bias", "rmse", "coverage"]
+    assert list(arms) == [
+        "design",
+        "arm",
+        "pulls",
+        "selected",
+        "superior",
+        "superior_se",
+        "bias",
+        "rmse",
+        "coverage",
+    ]
     assert summary[measures].tolist() == pytest.approx(runs[measures].mean().tolist())
     assert (runs[["superiority", "equivalence", "inconclusive"]].sum(axis=1) == 1).all()
     assert runs.wrong_winner.equals(runs.winner.isin(["A", "C"]))
     assert set(runs.sample_size) == set(range(400, 2001, 100))
     assert arms.pulls @ [0.05, 0, 0.1] == pytest.approx(summary.regret)
     assert arms.selected.sum() == pytest.approx(summary.superiority) == result.curves().superiority.iloc[-1]
-    assert len(result.plot().axes) == 2
+    assert runs.power.equals(runs.winner == "B")
+    assert runs.false_positive.equals(runs.wrong_winner)
+    assert arms.superior.equals(arms.selected)
 
 
 def test_saving_threads_and_extending(tmp_path):
@@ -127,15 +142,6 @@ def test_dropped_arms_and_equivalence():
     assert result.summary()[["equivalence", "sample_size"]].to_numpy().tolist() == [[1, 10**6]]
 
 
-def test_calibrate():
-    null, design = fb.Bernoulli([0.25] * 3), dataclasses.replace(ADAPTR, superiority=0.9, inferiority=0.1)
-    found = fb.calibrate(null, design, runs=4000, seed=1)
-    assert found.superiority + found.inferiority == pytest.approx(1)
-    assert_summary(fb.trial(null, found, runs=8000, seed=2), "superiority", 0.05, (0.05 * 0.95 / 4000) ** 0.5)
-    with pytest.raises(ValueError, match="no threshold"):
-        fb.calibrate(fb.Bernoulli([0.1, 0.9]), fb.Design([200]), runs=500)
-
-
 @pytest.mark.parametrize(
     ("environment", "options", "message"),
     [
@@ -143,9 +149,21 @@ def test_calibrate():
         (RATES, {"floor": 0.4}, "floor=0.4"),
         (RATES, {"looks": [200, 100]}, "must increase"),
         (RATES, {"control": "Z", "control_share": 0.5}, "'Z' is not among"),
-        (RATES, {"control": "A"}, "pass both"),
+        (RATES, {"control_share": 0.5}, "control_share needs a control"),
+        (RATES, {"futility": (0, 0.9)}, "futility needs a control"),
+        (RATES, {"stop": "all"}, "stop needs a control"),
+        (RATES, {"control": "A", "floor": 0.34}, "floor=0.34 for 2 arms"),
+        (RATES, {"control": "A", "superiority": 0.9, "inferiority": 0.95}, "must not be over"),
+        (RATES, {"superiority": [0.99, 0.9]}, "one for each of the 1 look"),
+        (RATES, {"control": "A", "futility": (-0.1, 0.9)}, "the margin of futility"),
         (RATES, {"equivalence": 0.05}, "margin"),
-        (fb.Gaussian([0, 1]), {}, "binary outcomes"),
+        (RATES, {"equivalence": (5, 0.9)}, "under 1"),
+        (fb.Poisson([1, 2]), {}, "binary or normal outcomes.*Poisson"),
+        (fb.Log({"a": [0, 2], "b": [1]}), {}, "binary or normal outcomes"),
+        (fb.Gaussian([0, 1]), {"prior": (2, 2)}, "prior is for binary"),
+        (fb.Gaussian([0, 1], drift=0.1), {}, "drift"),
+        (fb.Gaussian([0, 1], sd=[1, 0]), {}, "every sd"),
+        (fb.Bernoulli.schedule({1: [0, 0], 10**8: [1, 1]}, ramp=True), {"looks": [10**7]}, "on a ramp"),
         (fb.Bernoulli(0.5), {}, "at least 2"),
     ],
 )

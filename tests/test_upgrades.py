@@ -22,7 +22,7 @@ SAVED = Path(__file__).with_name("saved")
 THREE = fb.Bernoulli([0.1, 0.5, 0.9])
 
 
-@pytest.mark.parametrize("name", ["first", *released.STUDIES])
+@pytest.mark.parametrize("name", ["first", "controlled", *released.STUDIES])
 def test_format_1_still_opens(name):
     result = fb.load(SAVED / f"{name}.npz")
     for table, expected in json.loads((SAVED / f"{name}.json").read_text()).items():
@@ -38,6 +38,17 @@ def test_results_and_checkpoints_outlive_an_upgrade(name, tmp_path):
     assert_same_tables(fb.load(SAVED / f"{name}.npz").extend(30), study(runs=42, seed=1))
     shutil.copy(SAVED / f"{name}.npz", tmp_path / "c")
     assert_same_tables(study(runs=12, checkpoint=tmp_path / "c"), study(**released.OPTIONS))
+
+
+def test_a_trial_whose_control_meant_something_else_does_not_go_on(tmp_path):
+    old = fb.load(SAVED / "controlled.npz")
+    shutil.copy(SAVED / "controlled.npz", tmp_path / "c")
+    for go_on in lambda: old.extend(1), lambda: released.controlled(runs=12, checkpoint=tmp_path / "c"):
+        with pytest.raises(ValueError, match="the rules have changed"):
+            go_on()
+    old.report(tmp_path / "page.html")
+    assert "Version 0.1.0 ran this study" in (tmp_path / "page.html").read_text("utf-8")
+    assert old.plot.power().get_ylabel() == "stopped for superiority"
 
 
 def test_an_upgrade_that_changes_the_numbers_names_the_version(monkeypatch, tmp_path):

@@ -60,6 +60,8 @@ class Quadrature(Apart):
     starts = Scratch(float)  # G at the top of the panel
     mean_of_largest = PerRun(float)  # as of the last `chances_of_largest`
 
+    _is_long = True
+
     def _prepare(self, setting: Setting) -> Supplied:
         return {"rule": RULE}
 

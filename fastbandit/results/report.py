@@ -6,13 +6,16 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import jinja2
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from .contents import Contents, Section
 from .drawing import as_png
 from .rounding import as_cells
 
 MOST_ROWS = 1000  # of a table
-DOTS_PER_INCH = 130
+PLOT_INCHES = (5.4, 3.6)  # small, so that its letters are large enough on a phone
+DOTS_PER_INCH = 160
 LONGEST_UNBROKEN = 24  # letters of a cell
 
 
@@ -54,4 +57,7 @@ def _table(section: Section, labels: Sequence[str]) -> _Table | None:
 
 def _images(section: Section) -> Iterator[str]:
     for draw in section.figures:
-        yield base64.b64encode(as_png(draw(), DOTS_PER_INCH)).decode()
+        drawn = draw()
+        if isinstance(drawn, Axes) and isinstance(drawn.figure, Figure):
+            drawn.figure.set_size_inches(PLOT_INCHES)
+        yield base64.b64encode(as_png(drawn, DOTS_PER_INCH)).decode()

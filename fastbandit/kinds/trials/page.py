@@ -100,8 +100,8 @@ def _verdict(rows: pd.DataFrame, design: Design, name: str) -> str:
     power = f"has a power of {listed(powered)}" if powered else "found no real effect in any trial"
     worst = rows.nlargest(1, "false_positive").iloc[0]
     errors = (
-        "Its rate of false positives is"
-        f" {'highest, at ' if len(rows) > 1 else ''}{share(worst, 'false_positive')}."
+        f"Its {'highest ' if len(rows) > 1 else ''}rate of false positives is"
+        f" {share(worst, 'false_positive')}."
     )
     if not worst["false_positive"]:
         errors = (

@@ -112,11 +112,16 @@ def _arms(facts: TrialFacts, statistics: Statistics) -> Piece:
 
 def _estimates(tallies: Mapping[str, Moments], prefix: str) -> dict[str, np.ndarray]:
     """Among the runs that have an estimate. With normal outcomes, that takes two subjects."""
-    estimated = tallies[f"{prefix}estimated"].mean if f"{prefix}estimated" in tallies else 1.0
-    share = np.where(estimated, estimated, np.nan)
+    error = tallies[f"{prefix}error"]
+    estimated = tallies.get(f"{prefix}estimated")  # which 0.1.0 lacks
+    share = np.where(estimated.mean, estimated.mean, np.nan) if estimated else 1.0
+    bias = error.mean / share
+    squared_error = tallies[f"{prefix}squared_error"].mean / share
+    bias_se = np.sqrt(np.maximum(squared_error - bias**2, 0) / (error.runs * share))
     return {
-        f"{prefix}bias": tallies[f"{prefix}error"].mean / share,
-        f"{prefix}rmse": np.sqrt(tallies[f"{prefix}squared_error"].mean / share),
+        f"{prefix}bias": bias,
+        **({f"{prefix}bias_se": bias_se} if estimated else {}),
+        f"{prefix}rmse": np.sqrt(squared_error),
         f"{prefix}coverage": tallies[f"{prefix}coverage"].mean / share,
     }
 

@@ -1,4 +1,4 @@
-"""Leaping, late feedback, sweeps, drift and trials, each beside the obvious alternative."""
+"""Leaping, late feedback, sweeps and drift, each beside the obvious alternative."""
 
 import numpy as np
 
@@ -38,16 +38,6 @@ def sweep(runs):
     return Workload(f"A sweep of 1,000 settings of {runs:,} runs, against one large study", 1000, contenders)
 
 
-def trials():
-    means, design = np.array([0.25, 0.2, 0.3]), fb.Design(range(100, 2001, 100), inferiority=0)
-    fastbandit = Contender(
-        lambda runs: fb.trial(fb.Bernoulli(means), design, runs=runs, seed=1, threads=1).summary(), 5000
-    )
-    return against(
-        "Trials of up to 2,000 subjects", 2000, fastbandit, plain(plain_numba.trials, means, 20, runs=30)
-    )
-
-
 LEAPING = [
     *(leaping("ten ads", TEN_ADS, horizon, 256) for horizon in (1e6, 1e7, 1e9)),
     leaping("equal best arms", fb.Bernoulli([0.5, 0.5, 0.4]), 1e6),
@@ -68,5 +58,4 @@ FEATURES = [
         ours(fb.Gaussian([0] * 10, drift=0.01), GREEDY, 3000, 4096),
         plain(plain_numba.drifting, 10, 0.01, 3000, runs=512),
     ),
-    trials(),
 ]

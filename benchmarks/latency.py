@@ -142,6 +142,12 @@ def rows():
     calibration = "fb.calibrate(null, design, seed=1)"
     yield "Calibrating adaptr's design, 10,000 trials a try", timed(calibration)
     yield "The same, with its first compile", timed(calibration, cold=True)
+    sizing = (
+        "fb.sample_size(fb.Bernoulli([0.3] * 4), fb.Bernoulli([0.3, 0.3, 0.35, 0.42]),"
+        " fb.Design(range(100, 501, 100), control=0, futility=(0, 0.7)), seed=1)"
+    )
+    yield "`sample_size` of four arms with a control and five looks", timed(sizing)
+    yield "The same, with its first compile", timed(sizing, cold=True)
     yield "Two Dask workers, and a checkpoint, against two threads", printed(CLUSTER)
 
 

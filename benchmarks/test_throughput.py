@@ -7,9 +7,10 @@ from .features import FEATURES, LEAPING
 from .own_code import OWN_CODE
 from .plumbing import PLUMBING
 from .shapes import SHAPES
+from .staged import STAGED
 from .workloads import HEADLINES, POLICIES
 
-WORKLOADS = HEADLINES + POLICIES + OWN_CODE + CONTEXTS + SHAPES + LEAPING + FEATURES + PLUMBING
+WORKLOADS = HEADLINES + POLICIES + OWN_CODE + CONTEXTS + SHAPES + LEAPING + FEATURES + STAGED + PLUMBING
 CASES = [(workload, name) for workload in WORKLOADS for name in workload.contenders]
 
 

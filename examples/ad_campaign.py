@@ -1,19 +1,14 @@
-"""What Thompson sampling gains over an even split in four weeks, updated daily and three days late."""
+"""Bandit or A/B test? Eight weeks of four ads, whose clicks are reported up to two days late."""
 
 from pathlib import Path
 
 import fastbandit as fb
 
-DAILY = 20_000  # impressions
-
 ads = fb.read_counts(
     Path(__file__).with_name("campaign.csv"), arm="ad", successes="clicks", trials="impressions"
 )
-policies = {
-    "even split": fb.Uniform(),
-    "Thompson, daily, three days late": fb.Batched(fb.Thompson(), size=DAILY, delay=3 * DAILY),
-}
-result = fb.simulate(ads, policies, horizon=28 * DAILY, runs=500, seed=1)
-print(result.summary()[["policy", "total_reward", "total_reward_se", "optimal"]].to_string(index=False))
-print(result.compare("even split").to_string(index=False))
+result = fb.campaign(ads, traffic=20_000, days=56, delay=[0.5, 0.3, 0.2], seed=1)
+print(result.compare("A/B test for 14 days, then ship").to_string(index=False))
+print(fb.allocate(ads, floor=0.05).to_string(index=False))
+result.report("ad_campaign.html", title="Eight weeks of ads")
 result.plot().savefig("ad_campaign.png")

@@ -11,5 +11,5 @@ calibrated = fb.calibrate(scenarios["no difference"], design, target=0.05, seed=
 print("superiority threshold:", calibrated.superiority)
 
 result = fb.trial(scenarios, {"calibrated": calibrated}, runs=20_000, seed=2)
-print(result.summary()[["environment", "sample_size", "superiority", "equivalence", "wrong_winner"]])
+print(result.summary()[["environment", "sample_size", "power", "false_positive", "equivalence"]])
 result.plot().savefig("adaptive_trial.png")

@@ -36,7 +36,7 @@ def test_commands_run(capsys):
     shutil.copytree(ROOT / "examples", "examples")
     for line in blocks(ROOT / "docs/command.md", "console")[0].splitlines():
         main(shlex.split(line)[1:])
-        assert re.match(r"\s*(policy|rule) ", capsys.readouterr().out)
+        assert re.match(r"\s*(policy|rule|plan|arm|design) ", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.stem)

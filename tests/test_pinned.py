@@ -60,6 +60,14 @@ STUDIES["designs"] = lambda **options: fb.trial(
     DESIGNS,
     **options,
 )
+STUDIES["campaign"] = lambda **options: fb.campaign(
+    fb.Bernoulli.uncertain([5, 9, 0], [400, 500, 20]),
+    traffic=900,
+    days=6,
+    delay=[0.4, 0.6],
+    value=[3, 2, 1],
+    **options,
+)
 
 
 def digest(name):
@@ -69,7 +77,7 @@ def digest(name):
     ]
     if hasattr(result, "trace"):
         tables.append(result.trace(37))
-    if hasattr(result, "compare"):
+    if hasattr(result, "watched"):
         tables.append(result.arms(per_run=True))
     text = "".join(table.to_csv(lineterminator="\n") for table in tables)
     return hashlib.sha256(text.encode()).hexdigest()[:16]

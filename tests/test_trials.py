@@ -63,6 +63,7 @@ def test_tables(result):
         "superior",
         "superior_se",
         "bias",
+        "bias_se",
         "rmse",
         "coverage",
     ]

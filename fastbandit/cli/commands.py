@@ -58,7 +58,7 @@ def run(study: Path | None, **given: Typed) -> None:
     "--out", type=click.Path(path_type=Path), help="A folder, or an .html file.  [default: beside FILE]"
 )
 @options.title
-@click.option("--baseline", help="The label of the policy to compare with.  [default: the first]")
+@click.option("--baseline", help="The label of the policy or plan to compare with.  [default: the first]")
 @options.printing
 def report(
     file: Path, out: Path | None, title: str | None, baseline: str | None, style: str, overwrite: bool

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from .. import checks
-from ..environments import Bernoulli
+from ..environments import Bernoulli, Counts
 from .arm_rows import read_arm_rows
 from .messages import Fault, Source, naming
 from .opening import FileOptions
@@ -17,6 +17,7 @@ def read_counts(
     arm: Hashable,
     successes: Hashable,
     trials: Hashable,
+    uncertain: bool = False,
     empty: str = "refuse",
     header: bool | None = None,
     decimal: str | None = None,
@@ -34,9 +35,12 @@ def read_counts(
         arm: The column that names each row's arm.
         successes: The column of successes, such as clicks.
         trials: The column of trials, such as views.
+        uncertain: Whether each run draws its own rates from what the counts allow, in place of taking them as
+            exact. An arm may then have no trials. `campaign` draws them in either case.
         empty: What to do with an empty count: "refuse" the file, take it as "zero", or "skip" its row.
         header, decimal, sep, encoding, sheet, skip_lines: As in `read_table`.
     """
+    uncertain = checks.flag("uncertain", uncertain)
     with naming(source):
         options = FileOptions(header, decimal, sep, encoding, sheet, skip_lines)
         rows = read_arm_rows(source, options, arm, [successes, trials], empty, counts=True)
@@ -48,10 +52,14 @@ def read_counts(
                 raise Fault(problem, rows.lines[int(faulty.argmax())])
         # One row may have more successes than trials, since a click can be reported a day after its view.
         won, tried = (np.bincount(codes, column) for column in rows.numbers)
-        impossible = (won > tried) | (tried == 0)
+        impossible = (won > tried) | ((tried == 0) & (not uncertain))
         if impossible.any():
             code = int(impossible.argmax())
             found = f"{won[code]:,.0f} successes in {tried[code]:,.0f} trials" if tried[code] else "no trials"
-            raise Fault(f"arm {checks.brief(names[code])} has {found}", rows.lines[(codes == code).argmax()])
+            hint = "" if won[code] else ": to keep it, pass uncertain=True"
+            raise Fault(
+                f"arm {checks.brief(names[code])} has {found}{hint}", rows.lines[(codes == code).argmax()]
+            )
         rows.sheet.report_unused(rows.places, "not asked for")
-        return Bernoulli(dict(zip(names, won / tried, strict=True)))
+        outcome = successes if isinstance(successes, str) else None
+        return Bernoulli._of_counts(Counts(tuple(names), won, tried, outcome), uncertain)

@@ -15,6 +15,7 @@ from ..parts import Part, Setting
 from ..parts.fingerprints import fingerprint
 from ..parts.users import describe, place_of
 from ..random import Stream
+from .counts import Counts
 
 
 class Environment(Part, lanes=True):
@@ -67,6 +68,10 @@ class Environment(Part, lanes=True):
     def _is_binary(self) -> bool:
         """Whether every reward is known to be 0 or 1."""
         return False
+
+    def _counts(self) -> Counts | None:
+        """The successes and trials that its rates come from, if it has them."""
+        return None
 
     def _horizon_for(self, horizon: int | None) -> int:
         """The horizon of a study that asked for this one."""

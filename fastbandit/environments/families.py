@@ -16,8 +16,19 @@ from ..lanes import Lanes, Rows, cast
 from ..parts import PreparedArray, Recipe, Setting, Supplied, parameters_of, shown_parameters
 from ..random import Stream
 from ..random.poisson import LARGEST_MEAN, poisson
+from .counts import MOST_TRIALS, Counts
 from .environment import Environment
-from .means import DrawnFromBeta, DrawnFromNormal, Drifting, Fixed, GivenMeans, Limits, Means, Scheduled
+from .means import (
+    DrawnFromBeta,
+    DrawnFromCounts,
+    DrawnFromNormal,
+    Drifting,
+    Fixed,
+    GivenMeans,
+    Limits,
+    Means,
+    Scheduled,
+)
 
 
 class Family(Environment, lanes=True):
@@ -121,6 +132,37 @@ class Bernoulli(Family, lanes=True):
             prior: The shapes of the Beta distribution that means are drawn from.
         """
         return cls(DrawnFromBeta(_unnamed(arms), checks.pair("prior", prior)))
+
+    @classmethod
+    def uncertain(cls, successes: GivenMeans, trials: OneOrEach) -> Self:
+        """Each run draws its own means from what these counts allow: the belief of docs/campaigns.md.
+
+        Args:
+            successes: Each arm's: a sequence, or a dict or Series that names the arms.
+            trials: One number, or one for each arm. An arm may have none.
+        """
+        given = Fixed.of(successes, (0, MOST_TRIALS), "successes")
+        trials = checks.for_each_arm(
+            "trials", checks.one_or_each("trials", trials, 0, MOST_TRIALS), given.names
+        )
+        return cls._of_counts(Counts(given.names, given.values, trials), uncertain=True)
+
+    @classmethod
+    def _of_counts(cls, counts: Counts, uncertain: bool) -> Self:
+        """It remembers them. Unless it is `uncertain`, it equals any other with the same rates."""
+        if uncertain:
+            environment = cls(DrawnFromCounts(counts.names, counts.checked().successes, counts.trials))
+        elif counts.trials.all():
+            environment = cls(dict(zip(counts.names, counts.successes / counts.trials, strict=True)))
+        else:
+            raise ValueError(
+                f"arm {checks.brief(counts.names[counts.trials.argmin()])} has no trials, so no rate"
+            )
+        vars(environment)["_remembered_counts"] = counts
+        return environment
+
+    def _counts(self) -> Counts | None:
+        return vars(self).get("_remembered_counts")
 
     def _is_binary(self) -> bool:
         return True

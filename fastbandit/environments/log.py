@@ -10,6 +10,7 @@ from .. import checks
 from ..checks import Names
 from ..lanes import Lanes, Rows, cast, where
 from ..parts import Prepared, PreparedArray, Recipe, Setting, Supplied
+from .counts import Counts
 from .environment import Environment, arm_names
 from .table import averages_and_best, check_cells
 
@@ -95,6 +96,16 @@ class Log(Environment, lanes=True):
 
     def _is_binary(self) -> bool:
         return bool(((self.cells == 0) | (self.cells == 1)).all())
+
+    def _counts(self) -> Counts | None:
+        """Weighted pulls count as many even ones as would be as precise (Kish's effective sample size)."""
+        if not self._is_binary():
+            return None
+        if self.weights is None:
+            successes = np.array([own.sum() for own in self.rewards.values()])
+            return Counts(self.names, successes, self.sizes.astype(float))
+        trials = np.array([own.sum() ** 2 / (own @ own) for own in self.weights.values()])
+        return Counts(self.names, np.minimum(self.means, 1) * trials, trials)
 
     def _given(self) -> dict[str, dict[Hashable, np.ndarray]]:
         weights = self.weights

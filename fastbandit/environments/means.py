@@ -25,6 +25,7 @@ from ..parts import (
     parameters_of,
 )
 from ..random import Stream
+from .counts import Counts
 from .environment import arm_names
 
 Limits = tuple[float, float]
@@ -98,10 +99,10 @@ class Drawn(Means, lanes=True):
 
     def start(self) -> None:
         for arm in range(self.arms):
-            self.values[arm] = self.draw()
+            self.values[arm] = self.draw(arm)
         self.best = largest(self.values)
 
-    def draw(self) -> Lanes:
+    def draw(self, arm: int) -> Lanes:
         raise NotImplementedError
 
     def mean(self, arm: Lanes) -> Lanes:
@@ -118,15 +119,34 @@ class DrawnFromBeta(Drawn, lanes=True):
         a, b = self.prior
         return {"a": a, "b": b}
 
-    def draw(self) -> Lanes:
+    def draw(self, arm: int) -> Lanes:
         return self.random.beta(self.a, self.b)
+
+
+class DrawnFromCounts(Drawn, lanes=True):
+    successes: np.ndarray
+    trials: np.ndarray
+
+    a = PreparedArray(float)
+    b = PreparedArray(float)
+
+    def family_recipe(self) -> Recipe:
+        counts = {"successes": _as_given(self.names, self.successes), "trials": self.trials.tolist()}
+        return Recipe(dict(counts), "uncertain")
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        a, b = Counts(self.names, self.successes, self.trials).shapes()
+        return {"a": a, "b": b}
+
+    def draw(self, arm: int) -> Lanes:
+        return self.random.beta(self.a[arm], self.b[arm])
 
 
 class DrawnFromNormal(Drawn, lanes=True):
     center: float = 0.0
     spread: float = 1.0
 
-    def draw(self) -> Lanes:
+    def draw(self, arm: int) -> Lanes:
         return self.random.normal(self.center, self.spread)
 
 

@@ -12,6 +12,7 @@ from .. import checks
 from ..checks import Names
 from ..lanes import Lanes, Rows, cast
 from ..parts import Prepared, PreparedArray, Setting, Supplied
+from .counts import Counts
 from .environment import Environment, arm_names
 
 MOST_CELLS = 2**31 - 1  # lanes index with 32 bits
@@ -81,6 +82,10 @@ class Table(Environment, lanes=True):
     @cached_property
     def _all_0_or_1(self) -> bool:
         return bool(((self.rewards == 0) | (self.rewards == 1)).all())
+
+    def _counts(self) -> Counts | None:
+        trials = np.full(self.arms, float(len(self.rewards)))
+        return Counts(self.names, self.rewards.sum(axis=0), trials) if self._is_binary() else None
 
     def __repr__(self) -> str:
         if self.rewards.size > 1000:

@@ -3,12 +3,25 @@
 To add one, write its package and name it in this file.
 """
 
-from . import bandit, evolution, tracking, trials
+from . import bandit, campaigns, evolution, tracking, trials
 from .bandit import explain, simulate
+from .campaigns import Plan, allocate, campaign
 from .evolution import evolve
 from .tracking import track
 from .trials import Design, calibrate, sample_size, trial
 
-KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND)
+KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND, campaigns.KIND)
 
-__all__ = ["Design", "calibrate", "evolve", "explain", "sample_size", "simulate", "track", "trial"]
+__all__ = [
+    "Design",
+    "Plan",
+    "allocate",
+    "calibrate",
+    "campaign",
+    "evolve",
+    "explain",
+    "sample_size",
+    "simulate",
+    "track",
+    "trial",
+]

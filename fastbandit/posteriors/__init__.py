@@ -8,8 +8,9 @@ from .kl_bounds import kl, kl_lower, kl_upper
 from .laplace import Logistics, SharedLogistic
 from .large_ridge import LargeRegressions
 from .normal_quadrature import NormalQuadrature, normal_below
+from .pooled import pooled_shapes, prior_rate
 from .quadrature import Quadrature
-from .quantiles import beta_quantile, normal_quantile
+from .quantiles import INTERVAL, beta_quantile, normal_quantile
 from .ratios import GammaRatios
 from .ridge import Regressions, SharedRegression, SmallRegressions
 from .screening import ScreenedBetas

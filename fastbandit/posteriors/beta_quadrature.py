@@ -7,7 +7,7 @@ With a margin m, the windows are [0, 1 − m] and [m, 1].
 from math import floor, inf, sqrt
 
 from ..lanes import Lanes, Rows, Scratch, exp, fma, log, outline, plain, sum_of_lanes, where
-from ..parts import Array
+from ..parts import Array, PerRun
 from ..random.density import below, log_peak
 from .quadrature import AT_X, CURVES, FALL, PANEL_SDS, REACH, SHIFTED, Nodes, Quadrature
 
@@ -56,6 +56,8 @@ def _to_u(y: float, before: float, after: float) -> float:
 
 
 class BetaQuadrature(Quadrature):
+    has_gaps: bool = True  # without them it takes no margin, and needs fewer of a GPU's registers
+
     a = Scratch(float)
     b = Scratch(float)
     log_betas = Scratch(float)  # ln B(a, b)
@@ -133,9 +135,9 @@ class BetaQuadrature(Quadrature):
         log_span = self.log_spans[side, arm]
         log_x = log_up + log_span
         log_rest = log_down + log_span
-        if self.befores[side, arm]:
+        if self.has_gaps and self.befores[side, arm]:
             log_x = log(fma(span, up, self.befores[side, arm]))
-        if self.afters[side, arm]:
+        if self.has_gaps and self.afters[side, arm]:
             log_rest = log(fma(span, down, self.afters[side, arm]))
         scale = log_up + log_down + (log_span - self.log_betas[arm])
         return exp(fma(self.a[arm] - 1.0, log_x, fma(self.b[arm] - 1.0, log_rest, scale)))
@@ -181,6 +183,8 @@ class WorthQuadrature(BetaQuadrature):
     """
 
     reaching = Scratch(bool)  # whether an arm can be worth as much as the ceiling
+    ceiling = PerRun(float)
+    best_worth = PerRun(float)  # the mean of the largest worth, as of the last `chances_of_best`
 
     def chances_of_best(self, values: Rows, chances: Rows) -> None:
         """Fill `chances` with each arm's chance of being worth the most. The largest value must be over 0."""
@@ -195,21 +199,20 @@ class WorthQuadrature(BetaQuadrature):
                 ceiling = values[arm]
         self.open_chances(chances)
         total = 0.0
-        moment = 0.0
+        self.best_worth = 0.0
         while True:
             next_value = self.open_stretch(values, ceiling)
             end = plain.log(next_value / (ceiling - next_value))
             total += self.add_chances(self.reaching, FAR, end, chances)
-            moment += ceiling * self.mean_of_largest
-            self.mean_of_largest = 0.0
             if next_value <= least:
                 break
             ceiling = next_value
-        self.mean_of_largest = moment
+        self.best_worth /= total
         self.close_chances(chances, total)
 
     def open_stretch(self, values: Rows, ceiling: float) -> float:
         """Returns the next value under the ceiling, or 0."""
+        self.ceiling = ceiling
         next_value = 0.0
         for arm in range(self.arms):
             value = values[arm]
@@ -219,3 +222,6 @@ class WorthQuadrature(BetaQuadrature):
             else:
                 next_value = max(next_value, value)
         return next_value
+
+    def note_largest(self, masses: Lanes, nodes: Nodes) -> None:
+        self.best_worth += self.ceiling * sum_of_lanes(masses * nodes[0])

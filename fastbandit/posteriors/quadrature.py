@@ -16,7 +16,7 @@ from numpy.polynomial import legendre
 
 from ..lanes import Lanes, LanesType, Rows, Scratch, fma, lane, regrouped, sum_of_lanes
 from ..lanes.elementary import zeros_like
-from ..parts import Apart, Array, PerRun, PreparedArray, Setting, Supplied
+from ..parts import Apart, Array, PreparedArray, Setting, Supplied
 
 NODES = 16
 PANEL = LanesType(float64, NODES)
@@ -35,7 +35,7 @@ POSITIONS = 0
 WEIGHTS = 1
 SHARES = 2  # and one more for each further node
 
-Nodes = tuple[Lanes, ...]  # x at a panel's nodes, and then whatever the densities share there
+Nodes = tuple[Lanes, ...]  # whatever all densities share at a panel's nodes
 
 
 def _rule() -> np.ndarray:
@@ -58,9 +58,6 @@ class Quadrature(Apart):
     lows = Array(float, CURVES)  # where in u each curve is not negligible
     highs = Array(float, CURVES)
     starts = Scratch(float)  # G at the top of the panel
-    mean_of_largest = PerRun(float)  # as of the last `chances_of_largest`
-
-    _is_long = True
 
     def _prepare(self, setting: Setting) -> Supplied:
         return {"rule": RULE}
@@ -158,13 +155,11 @@ class Quadrature(Apart):
     # Their panels.
 
     def open_chances(self, chances: Rows) -> None:
-        self.mean_of_largest = 0.0
         for arm in range(self.arms):
             chances[arm] = 0.0
             self.starts[arm] = 1.0
 
     def close_chances(self, chances: Rows, total: float) -> None:
-        self.mean_of_largest /= total
         for arm in range(self.arms):
             chances[arm] /= total
 
@@ -187,7 +182,7 @@ class Quadrature(Apart):
     def add_panel_chances(self, among: Rows, top: float, width: float, chances: Rows) -> float:
         nodes = self.nodes_at(self.positions(top, width))
         product = self.weights(width)
-        largest = zeros_like(product)
+        total = 0.0
         # The first pass takes the product of all G, and the second divides by each.
         for second_pass in range(2):
             for arm in range(self.arms):
@@ -196,13 +191,17 @@ class Quadrature(Apart):
                     factor, end = self.descend(self.starts[arm], width, density)
                     if second_pass:
                         share = density * product / factor
-                        largest += share
-                        chances[arm] += sum_of_lanes(share)
+                        chance = sum_of_lanes(share)
+                        chances[arm] += chance
+                        total += chance
+                        self.note_largest(share, nodes)
                         self.starts[arm] = end
                     else:
                         product *= factor
-        self.mean_of_largest += sum_of_lanes(largest * nodes[0])
-        return sum_of_lanes(largest)
+        return total
+
+    def note_largest(self, masses: Lanes, nodes: Nodes) -> None:
+        """Is told one arm's chance of being the largest at each node."""
 
     def chance_within_panel(self, among: Rows, top: float, width: float) -> float:
         nodes = self.nodes_at(self.positions(top, width))

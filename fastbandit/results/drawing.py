@@ -84,8 +84,8 @@ def as_text(label: object) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
-    return ax or plt.subplots(figsize=(7, 4.5), layout="constrained")[1]
+def axes_or_new(ax: Axes | None, height: float = 4.5) -> Axes:
+    return ax or plt.subplots(figsize=(7, height), layout="constrained")[1]
 
 
 def overview(panels: Sequence[Panel], shape: tuple[int, int], size: tuple[float, float]) -> Figure:

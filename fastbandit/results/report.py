@@ -14,8 +14,9 @@ from .drawing import as_png
 from .rounding import as_cells
 
 MOST_ROWS = 1000  # of a table
-PLOT_INCHES = (5.4, 3.6)  # small, so that its letters are large enough on a phone
+SHRINKING = 0.77  # of a single plot, so that its letters are large enough on a phone
 DOTS_PER_INCH = 160
+MOST_CARDS = 12
 LONGEST_UNBROKEN = 24  # letters of a cell
 
 
@@ -28,6 +29,11 @@ class _Table(NamedTuple):
     columns: list[_Column]
     rows: list[tuple[str, ...]]
     all_rows: int
+
+    @property
+    def has_cards(self) -> bool:
+        """Whether a narrow screen shows each row as a card. A longer table scrolls sideways there."""
+        return self.all_rows <= MOST_CARDS and len(self.columns) > 2
 
 
 def render(contents: Contents, note: str, labels: Sequence[str]) -> bytes:
@@ -59,5 +65,5 @@ def _images(section: Section) -> Iterator[str]:
     for draw in section.figures:
         drawn = draw()
         if isinstance(drawn, Axes) and isinstance(drawn.figure, Figure):
-            drawn.figure.set_size_inches(PLOT_INCHES)
+            drawn.figure.set_size_inches(SHRINKING * drawn.figure.get_size_inches())
         yield base64.b64encode(as_png(drawn, DOTS_PER_INCH)).decode()

@@ -24,7 +24,7 @@ from ..studies.rounds import complete
 from ..studies.study import MOST_RUNS
 from .contents import Contents, Section
 from .specification import specification
-from .tables import Piece, stacked_table
+from .tables import Piece, label_of, stacked_table
 
 if TYPE_CHECKING:
     from .drawing import Plots
@@ -170,10 +170,12 @@ class Result(Generic[F]):
         contents = self._contents(baseline)
         swept = dict.fromkeys(name for case in self.study.cases for name in case.facts.parameters)
         sweeps = Section("The sweep", figures=[partial(self.plot.sweep, name) for name in swept])
+        tables = [section.table for section in contents.sections if section.table is not None]
+        has_errors = any(str(name).endswith("_se") for table in tables for name in table)
         sections = [
             *contents.sections,
             *([sweeps] if swept else []),
-            Section("What the terms mean", terms={**contents.terms, "±": MARGIN}),
+            Section("What the terms mean", terms={**contents.terms, **({"±": MARGIN} if has_errors else {})}),
             Section("All settings", table=specification(self.study.cases), terms=self._settings()),
         ]
         page = contents._replace(title=contents.title if title is None else title, sections=sections)
@@ -228,6 +230,23 @@ class Result(Generic[F]):
             {"step": steps} | {name: values[: len(steps)] for name, values in columns_of(statistics).items()}
             for statistics in self.statistics
         )
+
+    def _against(
+        self, column: str, baseline: Hashable, row_of: Callable[[np.ndarray, np.ndarray], Mapping[str, float]]
+    ) -> pd.DataFrame:
+        """A row for each other label in `column`, from its runs' regret and the baseline's."""
+        label = label_of(self.study.cases, column, baseline)
+        regrets = {
+            (case.labels.get("environment"), case.labels[column]): statistics.per_run["regret"]
+            for case, statistics in zip(self.study.cases, self.statistics, strict=True)
+        }
+        pieces = []
+        for (environment, own), regret in regrets.items():
+            # An unfinished checkpoint may lack the baseline's runs.
+            rows = 1 if own != label and (environment, label) in regrets else 0
+            row = row_of(regret, regrets.get((environment, label), regret))
+            pieces.append({name: np.full(rows, value) for name, value in row.items()})
+        return self._stack(pieces)
 
     def _replay(
         self, runs: Stretch, marks: list[np.ndarray], cells_of: Callable[[Schema], dict[str, range]]

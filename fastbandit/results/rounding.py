@@ -11,6 +11,7 @@ MOST_DIGITS = 6
 # An error under 3 × 10ⁿ keeps a second digit, since it would lose too much to rounding.
 SECOND_DIGIT_UNDER = 3
 PLAIN_RANGE = (1e-6, 1e15)  # outside which a number gets an exponent
+MOST_LISTED = 14  # numbers in a sentence
 MISSING = "–"
 
 
@@ -95,6 +96,13 @@ def listed(words: Iterable[object], last: str = "and") -> str:
     """
     *others, final = map(str, words)
     return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def several(values: Sequence[float] | np.ndarray, unit: str = "") -> str:
+    """Settings in a row. Of many, only the first two and the last."""
+    if len(values) <= MOST_LISTED:
+        return listed(f"{stated(value)}{unit}" for value in values)
+    return f"{stated(values[0])}{unit}, {stated(values[1])}{unit}, …, {stated(values[-1])}{unit}"
 
 
 def as_cells(table: pd.DataFrame, shares: Sequence[str], labels: Sequence[str]) -> pd.DataFrame:

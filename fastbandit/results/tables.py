@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .. import checks
 from ..engine import Moments
+from ..parts import Part
 from ..studies import Case, Facts, t95
 
 MOST_CONCLUSIONS = 8  # in a report, which has the rest in its tables
@@ -44,9 +46,26 @@ def as_index(labels: Iterable[Hashable]) -> pd.Index:
     return pd.Index(list(labels), tupleize_cols=False)
 
 
-def paired_difference(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+def label_of(cases: Sequence[Case[Facts]], column: str, given: Hashable) -> Hashable:
+    """`given` is a label in that column, or the part that has it."""
+    calls = {case.labels[column]: case.facts.call for case in cases}
+    for label, call in calls.items():
+        if given == label or (isinstance(given, Part) and repr(given) == call):
+            return label
+    raise ValueError(
+        f"no {column} is labelled {checks.brief(given)}; there are {checks.brief(list(calls), 300)}"
+    )
+
+
+def paired(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """The differences in the runs that both have."""
     runs = min(len(ours), len(theirs))
-    differences = ours[:runs] - theirs[:runs]
+    return ours[:runs] - theirs[:runs]
+
+
+def paired_difference(ours: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+    differences = paired(ours, theirs)
+    runs = len(differences)
     mean = differences.mean()
     se = differences.std(ddof=1) / runs**0.5 if runs > 1 else np.nan
     half = t95(runs) * se

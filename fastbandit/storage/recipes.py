@@ -11,7 +11,7 @@ import numpy as np
 from .. import checks
 from ..parts import Part, is_users
 
-CONSTRUCTORS = ("random", "schedule", "_encoded")  # the class methods that a file may call
+CONSTRUCTORS = ("random", "schedule", "uncertain", "_encoded")  # the class methods that a file may call
 
 Json: TypeAlias = Any  # whatever a file holds, which is checked as it is used
 

@@ -52,8 +52,9 @@ reading = together(
     ),
 )
 
+style = click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table")
 printing = together(
-    click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table"),
+    style,
     click.option("--overwrite", is_flag=True, help="Replace edited files, or another study's, in --out."),
 )
 

@@ -57,14 +57,17 @@ def parse_part(text: str, table: Mapping[str, type[T]], what: str) -> T:
     """`name`, `name:key=value,...` or `Name(key=value, ...)`. Values are literals, or step-size rules."""
     match = re.fullmatch(r"\s*([\w -]+?)\s*(?::(.*)|\((.*)\))?\s*", text, re.DOTALL)
     cls = look_up(what, match[1] if match else text, table)
-    arguments = match and (match[2] or match[3])
+    positional, named = parse_arguments((match and (match[2] or match[3])) or "", text)
+    return call(cls, *positional, **named)
+
+
+def parse_arguments(arguments: str, text: str) -> tuple[list[Typed], Keys]:
+    """`text` is all that was typed, for the error."""
     try:
-        tree: Typed = ast.parse(f"call({arguments or ''})", mode="eval").body
-        positional = [_value(node) for node in tree.args]
-        named = {k.arg: _value(k.value) for k in tree.keywords}
+        tree: Typed = ast.parse(f"call({arguments})", mode="eval").body
+        return [_value(node) for node in tree.args], {k.arg: _value(k.value) for k in tree.keywords}
     except (SyntaxError, AttributeError):
         raise ValueError(f"cannot read {text!r}: write it as name:key=value,key=value") from None
-    return call(cls, *positional, **named)
 
 
 def _value(node: ast.expr) -> Typed:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..engine.devices.remote import DaskClient
+from ..environments import Bernoulli
 from ..parts import Part
 from ..results import Result
 from ..studies import Environments
@@ -38,11 +39,17 @@ class Verb(NamedTuple):
 def carry_out(verb: Verb, environment: Environments, parts: Several[Part], given: Keys) -> Result[Any]:
     """Run a study, write its folder and print its table. `given` holds the options of `options.study`."""
     settings = {name: value for name, value in given.items() if name not in OUTPUT_OPTIONS}
-    folder = folder_for(verb, [environment, parts], given)
+    folder = folder_for(verb, [environment, parts, _counts_behind(environment)], given)
     with cluster(given.get("scheduler")) as executor:
         result = verb.call(environment, parts, executor=executor, **settings)
     deliver(result, folder, given)
     return result
+
+
+def _counts_behind(environment: Environments) -> list[object]:
+    """Files with the same rates but other counts make other campaigns."""
+    environments = environment.values() if isinstance(environment, Mapping) else [environment]
+    return [one._counts() for one in environments if isinstance(one, Bernoulli)]
 
 
 def folder_for(verb: Verb, studied: list[object], given: Keys) -> Folder | None:

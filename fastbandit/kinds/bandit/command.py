@@ -1,6 +1,5 @@
 """Bandit studies in the command: on simulated arms, on a user's file, and in study files."""
 
-import inspect
 from pathlib import Path
 
 import click
@@ -10,8 +9,9 @@ from ...environments import Environment, Table
 from ...terminal import options
 from ...terminal.contexts import CONTEXTUAL_FAMILIES, MATRICES, context_options, contextual_environment
 from ...terminal.output import print_notes
-from ...terminal.parsing import READERS, Keys, Typed, parse_numbers, parse_one_or_each, take_family, typed
+from ...terminal.parsing import Keys, Typed, parse_numbers, parse_one_or_each, take_family, typed
 from ...terminal.policies import default_policies, policy_options, read_policy_entry, take_policies
+from ...terminal.reading import outcome_columns, take_file
 from ...terminal.verbs import Verb, carry_out
 from .verb import simulate
 
@@ -21,14 +21,11 @@ TEN_ADS = {
 }
 HORIZON = 10_000
 MOST_NAMES = 20  # of arms, in what `replay` prints
-CONTEXT_OPTIONS = ("features", *MATRICES)
-READER_OPTIONS = (
-    *("label", "features", "scale"),
-    *("reward", "successes", "trials", "propensity", "segment", "resample"),
-    *("empty", "header", "decimal", "sep", "encoding", "sheet", "skip_lines"),
+EXACT_RATES = (
+    "This takes the counts' rates as exact. To allow for their uncertainty, daily traffic and late"
+    " conversions, use `fastbandit campaign`"
 )
-
-
+CONTEXT_OPTIONS = ("features", *MATRICES)
 VERB = Verb(
     simulate,
     tables=("summary", "curves", "runs", "arms", "trace", "watched", "paths", "instances"),
@@ -111,13 +108,7 @@ def _play(environment: Environment, given: Keys) -> None:
 @click.option(
     "--arm", "arms", multiple=True, help="A table's column to take as an arm; else the column of arms."
 )
-@click.option("--reward", help="The file is a log of pulls, with rewards in this column.")
-@click.option("--successes", help="The file holds totals, with successes in this column.")
-@click.option("--trials", help="And trials in this one.")
-@click.option("--propensity", help="A log's column with the chance that each row's arm had, or false.")
-@click.option(
-    "--segment", multiple=True, help="A log's column on which the choice of arm depended. Repeat it."
-)
+@outcome_columns
 @click.option("--label", help="The file holds examples, with their right answers in this column.")
 @click.option(
     "--feature", "features", multiple=True, help="A column to show with them.  [default: all others]"
@@ -132,33 +123,12 @@ def _play(environment: Environment, given: Keys) -> None:
 def replay(file: Path, arms: tuple[str, ...], **given: Typed) -> None:
     """Play policies on your FILE: a table with a column for each arm, a log of pulls, totals or examples."""
     given = typed(given)
-    environment = _read(file, arms, {name: given.pop(name) for name in READER_OPTIONS if name in given})
+    has_counts = "successes" in given
+    environment = take_file(file, arms, given)
     _play(environment, given if isinstance(environment, Table) else {"horizon": HORIZON} | given)
     names = ", ".join(map(checks.brief, environment.names[:MOST_NAMES]))
     print_notes(f"{environment.arms:,} arms: {names}{', ...' if environment.arms > MOST_NAMES else ''}")
-
-
-def _read(file: Path, arms: tuple[str, ...], keys: Keys) -> Environment:
-    """The columns that are named say what kind of file it is."""
-    if keys.get("propensity", "").casefold() == "false":
-        keys["propensity"] = False
-    columns = keys.keys() & {"reward", "successes", "trials"}
-    if "label" in keys:
-        reader = "labelled"
-        keys |= {"arm": arms} if arms else {}
-    elif not columns:
-        reader = "table"
-        keys["arms"] = arms or None
-    elif len(arms) == 1 and columns in ({"reward"}, {"successes", "trials"}):
-        reader = "log" if "reward" in columns else "counts"
-        keys["arm"] = arms[0]
-    else:
-        raise ValueError(
-            "a log needs one --arm and --reward; totals need one --arm, --successes and --trials"
-        )
-    if unsuited := sorted(keys.keys() - inspect.signature(READERS[reader]).parameters.keys()):
-        raise ValueError(f"--{unsuited[0]} does not apply to a file of this kind ({reader})")
-    return READERS[reader](file, **keys)
+    print_notes(EXACT_RATES if has_counts else "")
 
 
 COMMANDS = (replay,)

@@ -10,7 +10,6 @@ import pandas as pd
 from ... import checks
 from ...engine import Statistics, Stretch
 from ...engine.statistics import quantiles
-from ...parts import Part
 from ...results import Contents, Piece, Result, as_index, means_of
 from ...results.tables import paired_difference
 from ...studies import Measure
@@ -161,27 +160,7 @@ class BanditResult(Result[BanditFacts]):
         Args:
             baseline: A policy's label, or the policy itself.
         """
-        label = self._label_of(baseline)
-        regrets = {
-            (case.labels.get("environment"), case.labels["policy"]): statistics.per_run["regret"]
-            for case, statistics in zip(self.study.cases, self.statistics, strict=True)
-        }
-        pieces = []
-        for (environment, policy), regret in regrets.items():
-            # An unfinished checkpoint may lack the baseline's runs.
-            rows = 1 if policy != label and (environment, label) in regrets else 0
-            row = paired_difference(regret, regrets.get((environment, label), regret))
-            pieces.append({name: np.full(rows, value) for name, value in row.items()})
-        return self._stack(pieces)
-
-    def _label_of(self, baseline: Hashable) -> Hashable:
-        calls = {case.labels["policy"]: case.facts.call for case in self.study.cases}
-        for label, call in calls.items():
-            if baseline == label or (isinstance(baseline, Part) and repr(baseline) == call):
-                return label
-        raise ValueError(
-            f"no policy is labelled {checks.brief(baseline)}; there are {checks.brief(list(calls), 300)}"
-        )
+        return self._against("policy", baseline, paired_difference)
 
     def _settings(self) -> dict[str, str]:
         watched = dict.fromkeys(name for case in self.study.cases for name in case.facts.watched)

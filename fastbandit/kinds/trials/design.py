@@ -10,10 +10,9 @@ from ...checks import Names, Prior
 from ...environments import Environment
 from ...parts import Part, Recipe, Supplied, parameters_of
 from ...posteriors import LARGEST_SHAPE, SMALLEST_SHAPE
-from ...stages import check_floor
+from ...stages import MOST_ARMS, check_floor
 
 MOST_LOOKS = 100_000
-MOST_ARMS = 1000
 USUAL_INFERIORITY = 0.01
 LEAST_SHARE = 1e-9
 DECIMALS = 15  # of 1 − a threshold, so that 1 − 0.975 is 0.025

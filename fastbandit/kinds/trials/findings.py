@@ -3,12 +3,12 @@
 from ...environments.means import Means, Scheduled
 from ...lanes import Rows
 from ...parts import Apart, Curve, PerArm, PerRun, Prepared, Setting, Supplied, Tally, Total
+from ...posteriors import INTERVAL
 from ...stages import Ledger
 from .design import Design
 from .outcomes import Outcomes
 from .rules import EQUIVALENCE, FUTILITY, INCONCLUSIVE, NO_ARM, SUPERIORITY, Rules
 
-INTERVAL = (0.025, 0.975)
 TIE = 1e-12  # between two truths
 
 

@@ -7,12 +7,11 @@ from ...engine import Process, Schema
 from ...environments import Bernoulli, Environment, Family, Gaussian, Log, Table, setting_in
 from ...environments.means import Scheduled
 from ...parts import Prepared, Setting, Supplied
+from ...stages import STAGE_STEPS, STAGE_WORK
 from .conduct import Conduct
 from .design import Design
 from .outcomes import BinaryOutcomes, NormalOutcomes, Outcomes
 
-LOOK_WORK = 500  # for each arm
-LOOK_STEPS = 256  # what a look counts as, between chances to stop the study
 MOST_RAMP_SUBJECTS = 10**6  # who are drawn one by one
 
 
@@ -37,7 +36,7 @@ class Trial(Process, lanes=True):
     def _prepare(self, setting: Setting) -> Supplied:
         return super()._prepare(setting) | {
             "conduct": Conduct(self.design, self.environment.source, self._outcomes()),
-            "look_cost": LOOK_STEPS + self._changes() // len(self.design.looks),
+            "look_cost": STAGE_STEPS + self._changes() // len(self.design.looks),
         }
 
     def _outcomes(self) -> Outcomes:
@@ -54,7 +53,7 @@ class Trial(Process, lanes=True):
         return source.moving_steps(self.design.looks[-1]) + len(source.steps)
 
     def work(self, arms: int, horizon: int) -> int:
-        return LOOK_WORK * arms * horizon + arms * self._changes()
+        return STAGE_WORK * arms * horizon + arms * self._changes()
 
     def check_can_go_on(self, stored: Schema) -> None:
         if self.design.control is not None and "futility" not in stored.totals:

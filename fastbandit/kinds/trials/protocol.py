@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...results.rounding import listed, stated
+from ...results.rounding import several, stated
 from .design import ByLook, Design
-
-MOST_LISTED = 12  # numbers in a sentence
 
 
 def rules_in_words(design: Design, binary: bool, normal: bool) -> list[str]:
@@ -27,14 +25,8 @@ NORMAL_MODEL = (
 )
 
 
-def _several(values: Sequence[float]) -> str:
-    if len(values) <= MOST_LISTED:
-        return listed(map(stated, values))
-    return f"{stated(values[0])}, {stated(values[1])}, …, {stated(values[-1])}"
-
-
 def _threshold(value: ByLook) -> str:
-    return f"{_several(value)} at the successive looks" if isinstance(value, Sequence) else stated(value)
+    return f"{several(value)} at the successive looks" if isinstance(value, Sequence) else stated(value)
 
 
 def _looks(design: Design) -> str:
@@ -44,7 +36,7 @@ def _looks(design: Design) -> str:
         if design.lag
         else "There is no lag: every enrolled subject's outcome is known by then."
     )
-    return f"The trial has {count}, when {_several(design.looks)} outcomes are known. {lag}"
+    return f"The trial has {count}, when {several(design.looks)} outcomes are known. {lag}"
 
 
 def _binary_model(design: Design) -> str:

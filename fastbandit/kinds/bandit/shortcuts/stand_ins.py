@@ -35,7 +35,7 @@ class FrozenThompson(Policy, lanes=True):
     b = PerArm(float)
     chances = PerArm(float)
     chances_are_current = PerBlock(bool)
-    quadrature = BetaQuadrature()
+    quadrature = BetaQuadrature(has_gaps=False)
 
     def _prepare(self, setting: Setting) -> Supplied:
         a, b = checks.for_each_arm("prior", self.prior, setting.names, dimensions=1).T

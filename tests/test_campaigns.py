@@ -269,12 +269,21 @@ def test_the_report_opens_with_the_answer(result, tmp_path):
     [gain] = result.compare("A/B").itertuples()
     opening = page[: page.index("<h2>")]
     amounts = re.search(
-        r"“bandit” does best.* about (\S+) more in value.*between (\S+) and (\S+) more", opening
+        r"“bandit” does best.* about (\S+) more in value.*from (\S+) (less|more) to (\S+) more", opening
     )
-    found = [float(text.replace(",", "").replace("−", "-")) for text in amounts.groups()]
+    mean, low, direction, high = (text.replace(",", "") for text in amounts.groups())
+    found = [float(mean), float(low) * (-1 if direction == "less" else 1), float(high)]
     assert found == [float(f"{one:.2g}") for one in (gain.gain, gain.gain_q05, gain.gain_q95)]
     assert f"wrong arm is {result.summary().wrong_winner[1]:.0%}" in opening
     assert ("<b>" in page, "know these delays" in page, "42 for “blue”" in page) == (False, True, True)
+
+
+def test_a_tie_is_given_its_own_numbers_and_few_runs_are_admitted(tmp_path):
+    plans = {"even": fb.Plan("even"), "one": fb.Plan(), "two": fb.Plan(days=99)}
+    fb.campaign(TWO, plans, traffic=100, days=9, runs=20, seed=1).report(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "too close to call: over 9 days the first brings the same as “two”" in page
+    assert "only 20 runs" in page
 
 
 def test_one_plan_is_reported_by_its_name_and_in_the_files_words(tmp_path):

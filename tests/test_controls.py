@@ -305,7 +305,7 @@ def test_only_power_is_drawn_as_power():
     design = {"d": fb.Design(FIVE, control=0, superiority=0.9)}
     result = fb.trial(scenarios, design, runs=200, seed=1)
     [line] = result.plot.power().lines
-    assert (line.get_label(), line.get_ydata()[-1]) == ("real: d", result.summary().power[1])
+    assert (line.get_label(), line.get_ydata()[-1]) == ("real", result.summary().power[1])
     null = fb.trial(scenarios["null"], design, runs=200, seed=1)
     assert [ax.get_ylabel() for ax in null.plot().axes] == ["false positives", "trials that size or smaller"]
 
@@ -324,6 +324,9 @@ def test_the_report_leads_with_power_and_states_every_default(tmp_path):
         "Beta(1, 1)",
         "1/(open treatments + 1)",
         "no lag",
-        "floor of 0",
+        "no floor",
     ):
         assert rule in page
+    assert "No scenario has equal arms" not in opening
+    fb.trial(scenarios["real"], fb.Design([100], control=0), runs=5).report(tmp_path / "page.html")
+    assert "No scenario has equal arms" in (tmp_path / "page.html").read_text("utf-8")

@@ -1,12 +1,14 @@
 """What all plots share."""
 
 import io
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import ClassVar, NamedTuple, Protocol
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -18,6 +20,7 @@ from ..studies import Facts, Study, t95
 LONGEST_LEGEND = 20
 MOST_MARKERS = 50  # a line with more points is drawn without them
 LETTERS_PER_INCH = 12
+LETTERS_IN_A_LINE = 56  # of a legend
 HANDLE_LETTERS = 8  # the room that a legend's sample of a line takes
 LOG_RANGE = 30  # a sweep whose values span this ratio gets a logarithmic axis
 
@@ -127,9 +130,11 @@ def as_shares(ax: Axes) -> None:
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def series(result: Tables, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each case's label and rows."""
-    keys = list(result.study.cases[0].labels)
+def series(
+    result: Tables, table: pd.DataFrame, unnamed: Sequence[str] = ()
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each case's label and rows. `unnamed` are columns in which all cases agree, to leave out of it."""
+    keys = [key for key in result.study.cases[0].labels if key not in unnamed]
     if not keys:
         yield "", table
         return
@@ -142,18 +147,29 @@ def finish(ax: Axes, legend: bool = True, **labels: str) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", alpha=0.25)
     ax.set_axisbelow(True)
-    if legend and 0 < len(ax.get_legend_handles_labels()[0]) <= LONGEST_LEGEND:
-        ax.legend(frameon=False, fontsize="small")
+    handles, names = _legend_of(ax)
+    if legend and 0 < len(names) <= LONGEST_LEGEND:
+        ax.legend(handles, names, frameon=False, fontsize="small")
     return ax
+
+
+def _legend_of(ax: Axes) -> tuple[list[Artist], list[str]]:
+    handles, labels = ax.get_legend_handles_labels()
+    return handles, [textwrap.fill(label, LETTERS_IN_A_LINE, drop_whitespace=False) for label in labels]
 
 
 def legend_above(figure: Figure) -> None:
     """One legend for all panels, from the one with most lines, in as many columns as fit."""
-    legends = (ax.get_legend_handles_labels() for ax in figure.axes)
+    legends = map(_legend_of, figure.axes)
     handles, labels = max(legends, key=lambda legend: len(legend[1]))
     if 0 < len(labels) <= LONGEST_LEGEND:
         columns = max(
-            int(LETTERS_PER_INCH * figure.get_figwidth() / (max(map(len, labels)) + HANDLE_LETTERS)), 1
+            int(
+                LETTERS_PER_INCH
+                * figure.get_figwidth()
+                / (min(max(map(len, labels)), LETTERS_IN_A_LINE) + HANDLE_LETTERS)
+            ),
+            1,
         )
         figure.legend(
             handles, labels, loc="outside upper center", ncols=columns, frameon=False, fontsize="small"

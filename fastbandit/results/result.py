@@ -23,6 +23,7 @@ from ..studies.provenance import confirmed
 from ..studies.rounds import complete
 from ..studies.study import MOST_RUNS
 from .contents import Contents, Section
+from .rounding import counted
 from .specification import specification
 from .tables import Piece, label_of, stacked_table
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Facts)
 
 LONGEST_TRACE = 10**6  # steps
+FEW_RUNS = 100  # under which a report warns of them
 MARGIN = (
     "One standard error: how far the number may be off because the runs are finitely many. More runs"
     " shrink it."
@@ -179,6 +181,11 @@ class Result(Generic[F]):
             Section("All settings", table=specification(self.study.cases), terms=self._settings()),
         ]
         page = contents._replace(title=contents.title if title is None else title, sections=sections)
+        if self.study.runs < FEW_RUNS:
+            caution = (
+                f"This rests on only {counted(self.study.runs, 'run')}: too few to trust a range or a chance."
+            )
+            page = page._replace(conclusion=[caution, *page.conclusion])
         # A grid's parameter that has the name of a result is in the summary under another.
         summary = self.summary()
         parameters = [f"{name}_parameter" if f"{name}_parameter" in summary else name for name in swept]

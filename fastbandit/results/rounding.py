@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 USUAL_DIGITS = 3  # significant ones, of a number whose error is unknown
-MOST_DIGITS = 6
+MOST_DIGITS = 12
 # An error under 3 × 10ⁿ keeps a second digit, since it would lose too much to rounding.
 SECOND_DIGIT_UNDER = 3
 PLAIN_RANGE = (1e-6, 1e15)  # outside which a number gets an exponent
@@ -55,6 +55,25 @@ def roughly(value: float, digits: int = 2) -> str:
     return number(float(f"{value:.{digits}g}"), digits=digits)
 
 
+def digits_to_part(low: float, high: float) -> int:
+    """The fewest significant digits, from two up, that do justice to this range's width.
+
+    >>> digits_to_part(310, 1900), digits_to_part(366_300, 367_100)
+    (2, 4)
+    """
+    if not 0 < high - low < math.inf:
+        return USUAL_DIGITS
+    return min(max(_place(max(abs(low), abs(high))) - _place((high - low) / 2) + 1, 2), MOST_DIGITS)
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "day"), counted(1000, "step")
+    ('1 day', '1,000 steps')
+    """
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def stated(value: float) -> str:
     """A setting, with all the digits that anyone would type."""
     return f"{value:,.12g}".replace("-", "−")
@@ -65,7 +84,11 @@ def percent(share: float, error: float = math.nan) -> str:
     >>> percent(0.04931, error=0.0015), percent(0.25)
     ('4.93%', '25%')
     """
-    return MISSING if math.isnan(share) else f"{number(100 * share, 100 * error)}%"
+    if math.isnan(share):
+        return MISSING
+    if 0 < share < 1 and error > 0:  # so that it does not round to 0% or to 100%
+        error = min(error, share, 1 - share)
+    return f"{number(100 * share, 100 * error)}%"
 
 
 def chance(share: float) -> str:
@@ -86,7 +109,7 @@ def with_error(value: float, error: float, is_share: bool = False) -> str:
     if not (0 < error < math.inf and math.isfinite(value)):
         return text
     scale = 100 if is_share else 1
-    return f"{text} ± {_to_place(float(scale * error), _last_place(scale * value, scale * error, 0))}"
+    return f"{text} ± {_to_place(float(scale * error), _place(scale * error / SECOND_DIGIT_UNDER))}"
 
 
 def listed(words: Iterable[object], last: str = "and") -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ...results import Contents, Section
-from ...results.rounding import number, roughly
+from ...results.rounding import counted, digits_to_part, number, roughly
 from ...results.tables import by_environment, paired_difference
 
 if TYPE_CHECKING:
@@ -43,17 +43,20 @@ def contents(result: "BanditResult", baseline: Hashable) -> Contents:
 def _verdict(result: "BanditResult", rows: pd.DataFrame) -> str:
     best, *others = (row for _, row in rows.assign(place=rows.index).nsmallest(2, "regret").iterrows())
     regret = number(best["regret"], best["regret_se"])
+    low, high = best["regret_q05"], best["regret_q95"]
+    digits = digits_to_part(low, high)
     spread = (
-        f"Nine in ten of its runs lay between {roughly(best['regret_q05'], 3)} and"
-        f" {roughly(best['regret_q95'], 3)}."
+        f" Nine in ten of its runs lay between {roughly(low, digits)} and {roughly(high, digits)}."
+        if low < high
+        else ""
     )
     if not others:
-        return f"{best['policy']} had a regret of {regret} over {result.horizon:,} steps. {spread}"
+        return f"{best['policy']} had a regret of {regret} over {counted(result.horizon, 'step')}.{spread}"
     [second] = others
     regrets = (result.statistics[place].per_run["regret"] for place in (second["place"], best["place"]))
     is_clear = paired_difference(*regrets)["low"] > 0
     doubt = "" if is_clear else ", which these runs cannot tell from it"
     return (
-        f"{best['policy']} had the least regret: {regret} over {result.horizon:,} steps. {spread}"
+        f"{best['policy']} had the least regret: {regret} over {counted(result.horizon, 'step')}.{spread}"
         f" Next came {second['policy']} with {number(second['regret'], second['regret_se'])}{doubt}."
     )

@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from ...results.rounding import chance, roughly
+from ...results.rounding import chance, counted, digits_to_part, roughly
 from ...results.tables import by_environment, label_of
 from ...studies import t95
 from .facts import readable_names
 from .gains import gain_of
-from .plan import days_in_words
 from .units import has_values, outcome_of
 
 if TYPE_CHECKING:
@@ -37,23 +37,21 @@ class _Words:
         self.best, *self.others = rows["regret"].sort_values(kind="stable").index
         self.outcome = outcome_of(result.study.cases[self.best].facts)
         self.has_values = has_values(result._market)
-        self.days = days_in_words(result.horizon)
+        self.days = counted(result.horizon, "day")
 
     def paragraphs(self, baseline: Hashable) -> list[str]:
         if not self.others:
             return [f"{self._alone()} Its chance of shipping the wrong arm is {self._risk(self.best)}."]
         second = self.others[0]
-        rival = next((place for place in self.others if self.rows["plan"][place] == baseline), second)
+        baselines = [place for place in self.others if self.rows["plan"][place] == baseline]
         best = self._name(self.best)
-        opening = f"{best} does best: over {self.days} it"
-        if not self._is_clear(second):
-            opening = f"{best} and {self._name(second)} are too close to call: over {self.days} the first"
-        paragraphs = [f"{opening} {self._against(rival)}"]
-        return (
-            paragraphs
-            if rival == second
-            else [*paragraphs, f"Against the next best plan, it {self._against(second)}"]
-        )
+        if self._is_clear(second):
+            first, *rest = dict.fromkeys([*baselines, second])
+            opening = f"{best} does best: over {self.days} it {self._against(first)}"
+            return [opening, *(f"Against the next best plan, it {self._against(place)}" for place in rest)]
+        tie = f"{best} and {self._name(second)} are too close to call: over {self.days} the first"
+        rest = [f"{best} {self._against(place)}" for place in baselines if place != second]
+        return [f"{tie} {self._against(second)}", *rest]
 
     def _name(self, place: int) -> str:
         return f"“{self.names[self.rows['plan'][place]]}”"
@@ -67,25 +65,32 @@ class _Words:
 
     def _against(self, rival: int) -> str:
         gain = self._compared(rival)
-        amount = roughly(gain["gain"])
+        risks = (
+            f"Its chance of shipping the wrong arm is {self._risk(self.best)}, against {self._risk(rival)}."
+        )
+        if not any(gain[name] for name in ("gain", "gain_q05", "gain_q95")):
+            return f"brings the same as {self._name(rival)}. {risks}"
+        digits = digits_to_part(gain["gain_q05"], gain["gain_q95"])
+        amount = roughly(gain["gain"], digits)
         more = f"{amount} more in value" if self.has_values else f"{amount} more {self.outcome}"
         total = self.rows["value"][rival]
         share = f" ({roughly(100 * gain['gain'] / total)}%)" if total else ""
-        return (
-            f"brings about {more}{share} than {self._name(rival)}, and between"
-            f" {roughly(gain['gain_q05'])} and"
-            f" {roughly(gain['gain_q95'])} more in nine campaigns out of ten. Its chance of shipping the"
-            f" wrong arm is {self._risk(self.best)}, against {self._risk(rival)}."
+        low, high = (
+            f"{roughly(abs(gain[end]), digits)} {'less' if gain[end] < 0 else 'more'}"
+            for end in ("gain_q05", "gain_q95")
         )
+        spread = f", and from {low} to {high} in nine campaigns out of ten" if low != high else ""
+        return f"brings about {more}{share} than {self._name(rival)}{spread}. {risks}"
 
     def _alone(self) -> str:
         totals = self.result.statistics[self.best].per_run["value"]
-        low, high = (roughly(end, 3) for end in pd.Series(totals).quantile([0.05, 0.95]))
+        low, high = np.quantile(totals, [0.05, 0.95])
+        digits = digits_to_part(low, high)
         units = "in value" if self.has_values else self.outcome
+        spread = f": from {roughly(low, digits)} to {roughly(high, digits)} in nine campaigns out of ten"
         return (
-            f"{self._name(self.best)} brings about {roughly(totals.mean(), 3)} {units} over {self.days}:"
-            " between"
-            f" {low} and {high} in nine campaigns out of ten. That is"
+            f"{self._name(self.best)} brings about {roughly(totals.mean(), digits)} {units} over"
+            f" {self.days}{spread if low < high else ''}. That is"
             f" {roughly(self.rows['regret'][self.best])} less than knowing the best arm from the start"
             " would bring."
         )

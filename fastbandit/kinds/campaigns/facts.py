@@ -1,5 +1,6 @@
 """What a campaign saves of each case."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -22,13 +23,15 @@ class CampaignFacts(ArmFacts):
     exact: bool = False  # whether their rates were taken as the truth
 
     @classmethod
-    def of(cls, environment: Environment, plan: Plan, certain: bool) -> Self:
+    def of(cls, environment: Environment, plan: Plan, days: int, certain: bool) -> Self:
+        ships = plan.days is not None and plan.days < days
+        name = plan.name if ships else dataclasses.replace(plan, days=None).name
         counts = environment._counts()
         if counts is None:
-            return cls(arms=environment.names, name=plan.name)
+            return cls(arms=environment.names, name=name)
         return cls(
             arms=environment.names,
-            name=plan.name,
+            name=name,
             successes=counts.successes.tolist(),
             trials=counts.trials.tolist(),
             outcome=counts.outcome,

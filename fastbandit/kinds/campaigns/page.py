@@ -8,13 +8,24 @@ import numpy as np
 import pandas as pd
 
 from ...results import Contents, Section
-from ...results.rounding import MISSING, chance, listed, number, percent, roughly, several, stated
+from ...results.rounding import (
+    MISSING,
+    chance,
+    counted,
+    digits_to_part,
+    listed,
+    number,
+    percent,
+    roughly,
+    several,
+    stated,
+)
 from ...results.tables import label_of
 from .allocation import allocation
 from .conclusion import conclusion
 from .facts import CampaignFacts, readable_names
 from .market import Market, values_of
-from .plan import Plan, days_in_words
+from .plan import Plan
 from .process import Campaign
 from .units import has_values, outcome_of, units_of
 
@@ -83,14 +94,17 @@ def _plans(result: "CampaignResult", baseline: Hashable) -> pd.DataFrame:
     if len(names) > 1:
         table[f"gain over {names[baseline]}"] = means("gain")
         ranges = zip(rows["gain_q05"], rows["gain_q95"], strict=True)
-        table["nine in ten"] = [
-            MISSING if np.isnan(low) else f"{roughly(low)} to {roughly(high)}" for low, high in ranges
-        ]
+        table["nine in ten"] = [MISSING if np.isnan(low) else _range(low, high) for low, high in ranges]
         table["ahead in"] = [MISSING if np.isnan(share) else chance(share) for share in rows["chance_better"]]
     table["wrong arm"] = [chance(share) for share in rows["wrong_winner"]]
     costs = 100 * rows["winner_loss"] / rows["wrong_winner"]
     table["cost if wrong"] = [MISSING if np.isnan(cost) else f"{roughly(cost)}%" for cost in costs]
     return table
+
+
+def _range(low: float, high: float) -> str:
+    digits = digits_to_part(low, high)
+    return f"{roughly(low, digits)} to {roughly(high, digits)}"
 
 
 def _scenarios(result: "CampaignResult") -> dict[Hashable, CampaignFacts]:
@@ -131,6 +145,8 @@ def _arms(result: "CampaignResult") -> list[Section]:
     if not tables:
         return [Section("The arms", points=[facts.environment for facts in _scenarios(result).values()])]
     text = "What the counts say today, before the campaign starts."
+    if any(facts.exact for facts in _scenarios(result).values()):
+        text += " The simulation left this doubt out, and took each arm's counted rate as its true one."
     return [Section("The arms", text, figures=[result.plot.arms], table=pd.concat(tables, ignore_index=True))]
 
 
@@ -150,7 +166,7 @@ def _assumptions(result: "CampaignResult") -> list[str]:
             f"“{names[label]}” {_plan(cast(Campaign, case.process).plan, market)}"
             for label, case in plans.items()
         ),
-        f"Each plan was simulated {result.study.runs:,} times.",
+        f"Each plan was simulated {counted(result.study.runs, 'time')}.",
     ]
 
 
@@ -173,7 +189,7 @@ def _traffic(market: Market) -> str:
     )
     repeated = ", and so on again" if np.ptp(daily) and len(daily) < market.days else ""
     return (
-        f"The campaign lasts {days_in_words(market.days)}, with {visitors}{repeated}:"
+        f"The campaign lasts {counted(market.days, 'day')}, with {visitors}{repeated}:"
         f" {stated(market.daily_traffic.sum())} in all."
     )
 
@@ -216,4 +232,4 @@ def _plan(plan: Plan, market: Market) -> str:
         )
     if plan.days is None or plan.days >= market.days:
         return f"{split}. It picks its winner at the end."
-    return f"{split}. After {days_in_words(plan.days)}, it sends everyone to the arm that looks best."
+    return f"{split}. After {counted(plan.days, 'day')}, it sends everyone to the arm that looks best."

@@ -2,7 +2,7 @@
 
 from ... import checks
 from ...parts import Part, Supplied
-from ...results.rounding import stated
+from ...results.rounding import counted, stated
 
 MOST_DAYS = 100_000
 
@@ -39,8 +39,4 @@ class Plan(Part):
             name = "Even split" if self.days is None else "A/B test"
         else:
             name = "Thompson sampling" + (f" with a {stated(100 * self.floor)}% floor" if self.floor else "")
-        return name if self.days is None else f"{name} for {days_in_words(self.days)}, then ship"
-
-
-def days_in_words(days: int) -> str:
-    return "1 day" if days == 1 else f"{days:,} days"
+        return name if self.days is None else f"{name} for {counted(self.days, 'day')}, then ship"

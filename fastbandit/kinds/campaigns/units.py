@@ -3,10 +3,13 @@
 from .facts import CampaignFacts
 from .market import Market
 
+SHORTEST_WORD = 4  # letters, so that a column called "n" or "cv" does not become a unit
+
 
 def outcome_of(facts: CampaignFacts) -> str:
-    """The name of the column of successes, where there was one."""
-    return facts.outcome or "conversions"
+    """The name of the column of successes, where it is a plain word."""
+    is_word = facts.outcome and len(facts.outcome) >= SHORTEST_WORD
+    return str(facts.outcome) if is_word else "conversions"
 
 
 def has_values(market: Market) -> bool:

@@ -63,7 +63,7 @@ def campaign(
 
     def case(environment: Environment, plan: Plan) -> tuple[Campaign, CampaignFacts]:
         process = Campaign(truth_of(environment, certain), plan, market)
-        return process, CampaignFacts.of(environment, plan, certain)
+        return process, CampaignFacts.of(environment, plan, market.days, certain)
 
     cases = environment_cases(environment, "plan", parts, case)
     return run_study(CampaignResult, cases, market.days, options, record=np.arange(1, market.days + 1))

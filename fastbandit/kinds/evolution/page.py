@@ -1,9 +1,10 @@
 """The report on a user's own process."""
 
+import math
 from typing import TYPE_CHECKING
 
 from ...results import Contents, Section
-from ...results.rounding import listed, number, roughly
+from ...results.rounding import counted, listed, number, roughly
 
 if TYPE_CHECKING:
     from .result import EvolveResult
@@ -19,6 +20,8 @@ def contents(result: "EvolveResult") -> Contents:
     row = summary.iloc[0]
     means = (
         f"{name} averaged {number(row[name], row[f'{name}_se'])} (sd {roughly(row[f'{name}_sd'])})"
+        if math.isfinite(row[name])
+        else f"{name} was infinite or undefined in some runs"
         for name in result.variables
     )
     sections = [
@@ -26,5 +29,8 @@ def contents(result: "EvolveResult") -> Contents:
         Section("At the horizon", table=summary),
     ]
     return Contents(
-        "A study of a process", [f"After {result.horizon:,} steps, {listed(means)}."], sections, TERMS
+        "A study of a process",
+        [f"After {counted(result.horizon, 'step')}, {listed(means)}."],
+        sections,
+        TERMS,
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ...results import Contents, Section
-from ...results.rounding import number
+from ...results.rounding import counted, number
 from ...results.tables import by_environment
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def contents(result: "TrackResult") -> Contents:
 
 def _verdict(rows: pd.DataFrame, horizon: int) -> str:
     best = rows.nsmallest(1, "rmse").iloc[0]
-    error = "the least error" if len(rows) > 1 else "an error"
+    opening = f"{best['rule']} came nearest: it" if len(rows) > 1 else best["rule"]
     return (
-        f"{best['rule']} had {error} after {horizon:,} steps: an rmse of {number(best['rmse'])},"
+        f"{opening} had an rmse of {number(best['rmse'])} after {counted(horizon, 'step')},"
         f" with a bias of {number(best['bias'], best['estimate_se'])}."
     )

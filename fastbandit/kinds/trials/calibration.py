@@ -129,6 +129,8 @@ class Calibration:
             problem += ". The last arm left wins, so lower inferiority, or leave it out"
         elif rate > self.target and self.rate == "superiority":
             problem += ". If some arms truly are better, pass rate='false_positive'"
+        elif rate < self.target:
+            problem += ". The scenario should be one in which the arms are equal"
         return OutOfReach(problem)
 
 

@@ -66,7 +66,11 @@ def calibrate(study: Path, scenarios: tuple[str, ...], rate: str, target: float,
     found = _read(study)
     chosen = _chosen("--scenario", scenarios, found.environment)
     search = partial(calibration.calibrate, chosen, target=target, rate=rate)
-    _search_and_check(found, search, calibration.DEFAULT_RUNS, typed(given))
+    title = (
+        f"A trial calibrated to a rate of {rate.replace('false_positive', 'false positives')} of"
+        f" {100 * target:g}%"
+    )
+    _search_and_check(found, search, calibration.DEFAULT_RUNS, {"title": title} | typed(given))
 
 
 @click.command("sample-size")
@@ -101,7 +105,8 @@ def sample_size(
         raise ValueError("every scenario is named by --null: one must be left as the alternative")
     alternatives = _chosen("--alternative", alternative, scenarios)
     search = partial(sizing.sample_size, nulls, alternatives, power=power, target=target)
-    _search_and_check(found, search, sizing.DEFAULT_RUNS, typed(given))
+    title = f"A trial sized for {100 * power:g}% power, with {100 * target:g}% false positives"
+    _search_and_check(found, search, sizing.DEFAULT_RUNS, {"title": title} | typed(given))
 
 
 def _read(study: Path) -> StudyFile:

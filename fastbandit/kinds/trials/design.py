@@ -156,7 +156,8 @@ class Design(Part):
             check_floor(self.floor, arms)
             inferiority = np.max(self.inferiority)
             if inferiority * arms >= 1:
-                raise ValueError(f"inferiority={inferiority:g} could drop every arm: keep it under 1/{arms}")
+                advice = "keep it" if self._states_inferiority() else "that is the default, so state one"
+                raise ValueError(f"inferiority={inferiority:g} could drop every arm: {advice} under 1/{arms}")
         if not environment._is_binary():
             if self.prior != Design.prior:
                 raise ValueError("prior is for binary outcomes: normal ones have none, so leave it out")

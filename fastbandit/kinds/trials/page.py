@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...results import Contents, Section
-from ...results.rounding import listed, number, percent, stated
+from ...results.rounding import counted, listed, number, percent, stated
 from ...results.tables import MOST_CONCLUSIONS
 from .design import Design
 from .protocol import rules_in_words
@@ -18,7 +18,13 @@ if TYPE_CHECKING:
 
 FINEST_ERROR = 0.003  # so that a sentence has at most one decimal of a percent
 MOST_PROTOCOLS = 20  # the rest are under "All settings"
-VERDICTS = ("superiority", "equivalence", "futility", "inconclusive", "wrong_winner")
+ENDINGS = {
+    "superiority": "in superiority",
+    "equivalence": "in equivalence",
+    "futility": "in futility",
+    "inconclusive": "inconclusive",
+}
+VERDICTS = (*ENDINGS, "wrong_winner")
 SHARES = (*VERDICTS, "power", "false_positive", "selected", "superior", "coverage", "effect_coverage")
 
 TERMS = {
@@ -41,6 +47,10 @@ TERMS = {
     " subjects.",
     "effect": "A treatment's mean minus the control's, estimated from all subjects of both.",
 }
+NO_NULL = (
+    "No scenario has equal arms, where false positives are usually commonest. Add one to find the design's"
+    " type I error."
+)
 OLD_RULES = (
     "Version 0.1.0 ran this study. It compared every arm with all the others, even where a control had a"
     " fixed share, and recorded neither power nor false positives. Run it afresh for those."
@@ -78,6 +88,8 @@ def contents(result: "TrialResult") -> Contents:
         _verdict(rows, designs[label], f"“{label}”" if len(designs) > 1 else "This design")
         for label, rows in by_design
     ]
+    if not any(case.facts.null for case in result.study.cases):
+        conclusion.append(NO_NULL)
     return Contents("A simulated trial", conclusion, [lead, *sections], TERMS)
 
 
@@ -97,19 +109,21 @@ def _verdict(rows: pd.DataFrame, design: Design, name: str) -> str:
         return percent(row[column], max(row[f"{column}_se"], FINEST_ERROR)) + where
 
     powered = [share(row, "power") for _, row in rows[rows["power"] > 0].head(MOST_CONCLUSIONS).iterrows()]
-    power = f"has a power of {listed(powered)}" if powered else "found no real effect in any trial"
+    opening = f"has a power of {listed(powered)}"
+    if not powered:
+        first = rows.iloc[0]
+        usual = max(ENDINGS, key=lambda verdict: first[verdict])
+        opening = f"mostly ends {ENDINGS[usual]}: {share(first, usual)}"
     worst = rows.nlargest(1, "false_positive").iloc[0]
     errors = (
         f"Its {'highest ' if len(rows) > 1 else ''}rate of false positives is"
         f" {share(worst, 'false_positive')}."
     )
     if not worst["false_positive"]:
-        errors = (
-            "No trial had a false positive. To measure that risk, add a scenario in which the arms are equal."
-        )
+        errors = f"None of {counted(rows['runs'].sum(), 'trial')} had a false positive."
     sizes = dict.fromkeys(number(size) for size in (rows["sample_size"].min(), rows["sample_size"].max()))
     return (
-        f"{name} {power}. {errors} It enrols {' to '.join(sizes)} subjects on average, and at most"
+        f"{name} {opening}. {errors} It enrols {' to '.join(sizes)} subjects on average, and at most"
         f" {design.looks[-1]:,}."
     )
 
@@ -128,7 +142,9 @@ def _protocols(result: "TrialResult", designs: dict[Hashable, Design]) -> list[S
         sections.append(
             Section(
                 f"The rules of “{label}”" if len(designs) > 1 else "The rules",
-                points=rules_in_words(design, binary=not all(normal), normal=any(normal)),
+                points=rules_in_words(
+                    design, result.study.cases[0].facts.arms, binary=not all(normal), normal=any(normal)
+                ),
                 table=thresholds.map(stated) if varies else None,
             )
         )

@@ -1,6 +1,9 @@
 """The plots of trials."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -55,9 +58,14 @@ class TrialPlots(Plots):
         as_shares(ax)
         return ax
 
+    def _series(self, table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+        """A lone design's call is long, and tells no lines apart."""
+        is_alone = len({case.labels["design"] for case in self.result.study.cases}) == 1
+        return series(self.result, table, unnamed=["design"] if is_alone else [])
+
     def _stopped(self, ax: Axes | None, column: str, name: str, all_cases: bool = True) -> Axes:
         ax = axes_or_new(ax)
-        for number, (label, rows) in enumerate(series(self.result, self.result.curves())):
+        for number, (label, rows) in enumerate(self._series(self.result.curves())):
             if all_cases or rows[column].any():
                 sizes = rows["sample_size"]
                 ax.step(sizes, rows[column], where="post", marker=".", color=f"C{number}", label=label)
@@ -66,7 +74,7 @@ class TrialPlots(Plots):
     def sample_size(self, ax: Axes | None = None) -> Axes:
         """The share of trials that end with at most so many subjects."""
         ax = axes_or_new(ax)
-        for label, rows in series(self.result, self.result.runs()):
+        for label, rows in self._series(self.result.runs()):
             sizes, counts = np.unique(rows["sample_size"], return_counts=True)
             ax.step([sizes[0], *sizes], [0, *counts.cumsum() / len(rows)], where="post", label=label)
         as_shares(ax)

@@ -1,24 +1,32 @@
 """A design's rules in words, with every threshold and default."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from ...results.rounding import several, stated
+from ... import checks
+from ...checks import Names
+from ...results.rounding import listed, several, stated
 from .design import ByLook, Design
 
 
-def rules_in_words(design: Design, binary: bool, normal: bool) -> list[str]:
+def rules_in_words(design: Design, arms: Names, binary: bool, normal: bool) -> list[str]:
     """`binary` and `normal` say which outcomes the study has."""
     direction = "Higher" if design.higher_is_better else "Lower"
     return [
         _looks(design),
         f"{direction} outcomes are better.",
-        *([_binary_model(design)] if binary else []),
+        *([_binary_model(design, arms)] if binary else []),
         *([NORMAL_MODEL] if normal else []),
         *(_against_all(design) if design.control is None else _against_control(design)),
+        *(
+            [NEVER]
+            if 1 in design._thresholds()["superiority"] or 0 in design._thresholds()["inferiority"]
+            else []
+        ),
         _allocation(design),
     ]
 
 
+NEVER = "No chance is over 1 or under 0, so a rule with such a threshold does not apply at that look."
 NORMAL_MODEL = (
     "With normal outcomes, an arm's posterior is N(sample mean, s²/(n − 1)), where s² is its sample variance."
     " A look decides nothing while an arm in the trial has under two outcomes."
@@ -39,11 +47,15 @@ def _looks(design: Design) -> str:
     return f"The trial has {count}, when {several(design.looks)} outcomes are known. {lag}"
 
 
-def _binary_model(design: Design) -> str:
-    first = next(iter(design.prior))
-    if isinstance(design.prior, tuple) and isinstance(first, float):
-        return f"With binary outcomes, each arm's prior is Beta({', '.join(map(stated, design.prior))})."
-    return f"With binary outcomes, the arms' Beta priors are {design.prior}."
+def _binary_model(design: Design, arms: Names) -> str:
+    def beta(pair: Iterable[float]) -> str:
+        return f"Beta({', '.join(map(stated, pair))})"
+
+    priors = checks.for_each_arm("prior", design.prior, arms, dimensions=1)
+    if (priors == priors[0]).all():
+        return f"With binary outcomes, each arm's prior is {beta(priors[0])}."
+    each = (f"{beta(pair)} for “{arm}”" for arm, pair in zip(arms, priors, strict=True))
+    return f"With binary outcomes, the priors are {listed(each)}."
 
 
 def _against_control(design: Design) -> list[str]:
@@ -101,8 +113,14 @@ def _allocation(design: Design) -> str:
         )
     if design.allocation == "equal":
         return f"{opening} equally, so softening, a floor and a burn-in have no effect."
+    softening = (
+        "with no softening" if design.softening == 1 else f"softened to the power {stated(design.softening)}"
+    )
+    floor = f"a floor of {stated(design.floor)} of all subjects for each" if design.floor else "no floor"
+    burn_in = (
+        f", and until each has {design.burn_in:,} outcomes" if design.burn_in else ", with no further burn-in"
+    )
     return (
-        f"{opening} by their chances of being the best of them, to the power {stated(design.softening)} (the"
-        f" softening), with a floor of {stated(design.floor)} of all subjects for each. The shares are"
-        f" equal until the first look, and until each has {design.burn_in:,} outcomes (the burn-in)."
+        f"{opening} by their chances of being the best of them, {softening} and {floor}."
+        f" Their shares are equal until the first look{burn_in}."
     )

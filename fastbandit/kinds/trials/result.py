@@ -24,6 +24,7 @@ class TrialFacts(ArmFacts):
     looks: Sequence[int] = ()
     enrolled: Sequence[int] = ()  # by each look
     normal: bool = False  # whether the outcomes are
+    null: bool = False  # whether all arms have the same means
 
 
 class TrialResult(Result[TrialFacts]):

@@ -149,5 +149,6 @@ class _Search:
         return OutOfReach(
             f"no size up to {MOST_SUBJECTS:,} has a power of {self.power:g}: the most was {best.power:g}."
             " The alternative needs an arm that beats the control or, without one, every other arm;"
-            " and by more than any margin of futility or equivalence"
+            " and by more than any margin of futility or equivalence. If lower outcomes are better, pass"
+            " higher_is_better=False"
         )

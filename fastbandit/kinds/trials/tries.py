@@ -43,7 +43,7 @@ class Tries:
     def checked_rate(self, name: str, rate: float) -> float:
         rate = checks.number(name, rate, 0, 1, above=True)
         if min(rate, 1 - rate) * self.runs < FEWEST_EVENTS:
-            raise ValueError(f"{self.runs:,} runs are too few to find a {name} of {rate:g}")
+            raise ValueError(f"runs={self.runs:,} is too few to find a {name} of {rate:g}")
         return rate
 
     def rates(self, scenarios: dict[Hashable, Environment], design: Design, name: str) -> list[float]:

@@ -6,18 +6,26 @@ from contextlib import contextmanager
 from functools import cache
 from types import FunctionType
 
-from numba import config, float64, int64, njit
+from numba import config, float64, int32, int64, njit
 
 from ..lanes.compiler.cache import keep_on_disk, make_room
 from ..lanes.compiler.helpers import KERNEL_OPTIONS
 from ..lanes.compiler.layout import ViewType
 from .kernel import play_chunk
+from .pool import play_pool
+from .process import StoppingProcess
 
 WORDS = int64[::1]
 NUMBERS = float64[::1]
 SIGNATURE = int64(
     *(WORDS, WORDS, WORDS, WORDS, WORDS),
     *(NUMBERS, NUMBERS, NUMBERS, NUMBERS),
+    *(int64, int64, int64, int64, int64, int64),
+)
+POOL_SIGNATURE = int64(
+    *(WORDS, WORDS, WORDS, WORDS),
+    *(int64[:, ::1], int32[:, ::1], int64[:, ::1], int64[:, ::1], WORDS),
+    *(float64[:, ::1], float64[:, ::1], NUMBERS, NUMBERS, NUMBERS),
     *(int64, int64, int64, int64, int64, int64),
 )
 
@@ -34,11 +42,12 @@ def specialised(function: Callable[..., object], process: ViewType) -> FunctionT
 
 @cache
 def kernel_for(process: ViewType) -> Callable[..., int]:
-    kernel = njit(specialised(play_chunk, process), nogil=True, **KERNEL_OPTIONS)
+    stops = issubclass(process.owner, StoppingProcess)
+    kernel = njit(specialised(play_pool if stops else play_chunk, process), nogil=True, **KERNEL_OPTIONS)
     if not process.structure.users_code:
         keep_on_disk(kernel)
     with _not_collecting():
-        compiled = kernel.compile(SIGNATURE)
+        compiled = kernel.compile(POOL_SIGNATURE if stops else SIGNATURE)
     if kernel.stats.cache_misses:
         make_room()
     return compiled

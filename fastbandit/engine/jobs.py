@@ -9,13 +9,14 @@ from ..lanes.compiler.layout import ViewType
 from ..parts import bind
 from ..parts.fingerprints import SCHEME
 from ..version import SOURCE_DIGEST
-from .process import Process
+from .process import Process, StoppingProcess
 from .schema import Schema
 
 # A chunk is as many blocks as make up about this much work.
 BLOCK_RUNS = 32
 BLOCK_WORK = 2**18
 MOST_BLOCKS = 512
+MOST_POOL_BLOCKS = 32  # of runs that stop, since all of those are in memory at once
 
 
 Report = Callable[[int], None]  # is told how many steps were just taken, and may raise to stop
@@ -75,7 +76,10 @@ class Job:
         self.busy_cells = process.busy_cells()
         self.work = process.work(self.arms, self.horizon)
         # Results depend on which runs are summed together, so that depends on the process and horizon alone.
-        self.chunk = BLOCK_RUNS * min(max(BLOCK_WORK // self.work, 1), MOST_BLOCKS)
+        blocks = min(max(BLOCK_WORK // self.work, 1), MOST_BLOCKS)
+        if isinstance(process, StoppingProcess):
+            blocks = min(max(blocks, process.fewest_blocks()), MOST_POOL_BLOCKS)
+        self.chunk = BLOCK_RUNS * blocks
 
 
 class Stretch(NamedTuple):

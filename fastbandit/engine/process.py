@@ -1,5 +1,6 @@
 """What the engine runs."""
 
+from ..lanes import Lanes
 from ..parts import Part, Prepared, Setting, Supplied
 from .schema import Schema
 
@@ -48,3 +49,19 @@ class Process(Part, lanes=True):
 
     def finish(self) -> None:
         """Bring the variables behind the totals and tallies up to date, at the horizon."""
+
+
+class StoppingProcess(Process, lanes=True):
+    """Each run may stop at any step. Its outputs then stay as they are, and it costs nothing more.
+
+    It is played by `step`, not `advance`. `observe` and `finish` are called whenever any run of a block
+    stops, so they must change nothing that a step depends on.
+    """
+
+    def has_stopped(self) -> Lanes:
+        """A mask, after each step."""
+        raise NotImplementedError
+
+    def fewest_blocks(self) -> int:
+        """In a chunk. The more that stopping times vary, the more it takes to keep the last few busy."""
+        return 1

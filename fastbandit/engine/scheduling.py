@@ -13,7 +13,7 @@ import numpy as np
 from .. import checks
 from ..parts import UserCodeError
 from .devices import remote
-from .devices.cpu import CpuPlayer
+from .devices.cpu import cpu_player
 from .devices.remote import DaskClient
 from .jobs import Delivery, Job, Player, Request, Stretch
 from .progress import Progress
@@ -153,7 +153,7 @@ def _player(order: Order, machine: Machine) -> Player:
         from .devices.cuda import CudaPlayer
 
         return CudaPlayer(order.job, order.moments)
-    return CpuPlayer(order.job, order.runs.runs, machine.debug)
+    return cpu_player(order.job, order.runs.runs, machine.debug)
 
 
 def _threads(machine: Machine, tasks: int) -> int:

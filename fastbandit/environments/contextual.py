@@ -75,7 +75,7 @@ class ContextualEnvironment(Environment, lanes=True):
         """Fill `self.context` for this step."""
         raise NotImplementedError
 
-    def _describe_contexts(self, setting: Setting) -> Setting:
+    def _describe(self, setting: Setting) -> Setting:
         _check_declarations(self)
         features = checked_features(setting.arms, self.features)
         shared = self.context.shape == ONE_FOR_EACH

@@ -86,7 +86,8 @@ class Environment(Part, lanes=True):
             return None
         return f"the reward_range of {type(self).__name__} is {least:g} to {most:g}"
 
-    def _describe_contexts(self, setting: Setting) -> Setting:
+    def _describe(self, setting: Setting) -> Setting:
+        """Add what parts may know of its contexts, or of its noise."""
         return setting
 
     def _show(self, step: int) -> Rows:
@@ -125,7 +126,7 @@ def setting_in(environment: Environment, horizon: int, seed: int) -> Setting:
     """What the parts of a study in this environment are told."""
     environment._horizon_for(horizon)
     setting = Setting(tuple(environment.names), horizon, seed, environment._is_binary(), environment._family)
-    return environment._describe_contexts(setting)
+    return environment._describe(setting)
 
 
 def check_environment(environment: Environment) -> None:

@@ -213,6 +213,9 @@ class Gaussian(Family, lanes=True):
         spread = checks.number("spread", spread, 0)
         return cls(DrawnFromNormal(_unnamed(arms), center, spread), sd, drift)
 
+    def _describe(self, setting: Setting) -> Setting:
+        return setting._replace(sds=self.sd if isinstance(self.sd, tuple) else (self.sd,))
+
     def _prepare(self, setting: Setting) -> Supplied:
         source = Drifting(self.names, self.source, self.drift) if self.drift else self.source
         return {"source": source, "sds": np.atleast_1d(self.sd)}

@@ -3,14 +3,15 @@
 To add one, write its package and name it in this file.
 """
 
-from . import bandit, campaigns, evolution, tracking, trials
+from . import bandit, campaigns, evolution, identification, tracking, trials
 from .bandit import explain, simulate
 from .campaigns import Plan, allocate, campaign
 from .evolution import evolve
+from .identification import characteristic_time, identify
 from .tracking import track
 from .trials import Design, calibrate, sample_size, trial
 
-KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND, campaigns.KIND)
+KINDS = (bandit.KIND, tracking.KIND, evolution.KIND, trials.KIND, campaigns.KIND, identification.KIND)
 
 __all__ = [
     "Design",
@@ -18,8 +19,10 @@ __all__ = [
     "allocate",
     "calibrate",
     "campaign",
+    "characteristic_time",
     "evolve",
     "explain",
+    "identify",
     "sample_size",
     "simulate",
     "track",

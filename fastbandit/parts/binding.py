@@ -89,6 +89,8 @@ class _Binder:
             self.users_values.append(users_values(part))
         if users_classes(owner) or is_lifted(owner):
             declared.setdefault("horizon", self.setting.horizon)
+            if self.setting.risk is not None:
+                declared.setdefault("risk", self.setting.risk)
         members = tuple((name, self.member(part, name, declared, supplied, place)) for name in declared)
         _check_outputs(owner, declared)
         code = users_code_of(owner)

@@ -152,6 +152,12 @@ class Batched(Policy, lanes=True):
                 self.oldest = self._after(self.oldest)
                 self.pending -= 1
 
+    def _stops(self, step: int) -> Lanes:
+        return self.policy._stops(step)
+
+    def _winner(self) -> Lanes:
+        return self.policy._winner()
+
     def _refuses_learn(self, arm: Lanes, reward: Lanes, context: Rows = None) -> Lanes:
         return self._refuses_outcome(arm, reward) | self.memo.refuses(context)
 

@@ -1,26 +1,16 @@
 """Upper confidence bounds from the Kullback–Leibler divergence."""
 
-from math import inf
-
-from ..lanes import Lanes, Scratch, any_lane, exp, fma, largest, log, where
+from ..lanes import Lanes, Scratch, log, where
 from ..parts import PerRun, Prepared, Setting, Supplied
-from .divergence import Divergences
+from .divergence import Divergences, search_bounds
 from .policy import Policy
 from .window import Memory, checked_window, memory_for
-
-PERFECT = 1e300  # the index of an arm that has never failed; an unpulled arm's is infinite
-MOST_ROUNDS = 100  # two or three are usual; past 1e10 pulls, rounding could keep the last digits moving
-CONVERGED = 1e-6
 
 
 class KLUCB(Policy, lanes=True):
     """Pull unpulled arms first, then the one with the largest q such that n·KL(mean, q) ≤ ln t.
 
     KL is the Bernoulli divergence (Garivier and Cappé 2011, with their c = 0).
-
-    Only the largest q matters. In its log-odds y, each arm's n·KL − ln t is convex, so from any y above the
-    arm's mean a Newton step lands at or above the arm's root. Stepping all arms from one y, and moving to the
-    largest result, therefore descends to the largest root with one logarithm for each round.
 
     Args:
         window: Counts only this many of the latest outcomes, and t no further.
@@ -47,31 +37,8 @@ class KLUCB(Policy, lanes=True):
         return {"memory": memory_for(self.window, setting, needs_every_arm=True)}
 
     def choose(self, step: int) -> Lanes:
-        budget = log(self.memory.span(step))
-        level = self.level
-        searching = self.random.everywhere()
-        top = level
-        for _ in range(MOST_ROUNDS):
-            top = self.newton_step(level, budget)
-            searching &= (top < PERFECT) & (abs(top - level) > CONVERGED * max(abs(level), 1.0))
-            level = where(searching, top, level)
-            if not any_lane(searching):
-                break
-        self.level = where(top < PERFECT, top, level)
+        _, self.level = search_bounds(self.counts, self.level, log(self.memory.span(step)), self.indices)
         return self.random.argmax(self.indices)
-
-    def newton_step(self, level: Lanes, budget: Lanes) -> Lanes:
-        """Step every arm from the log-odds `level` towards its root. Returns the largest result."""
-        odds_against = exp(-level)
-        surprise = log(1.0 + odds_against)  # −ln q
-        miss = odds_against / (1.0 + odds_against)  # 1 − q
-        for arm in range(self.arms):
-            failures = self.counts.failures[arm]
-            n = self.counts.successes[arm] + failures
-            excess = fma(n, surprise, fma(failures, level, self.counts.likelihoods[arm] - budget))
-            root = level - excess / fma(n, -miss, failures)
-            self.indices[arm] = where(failures > 0.0, root, where(n > 0.0, PERFECT, inf))
-        return largest(self.indices)
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
         successes, failures = self.counts.add(arm, reward)

@@ -3,7 +3,7 @@
 from math import inf
 from typing import TYPE_CHECKING, ClassVar
 
-from numba import boolean, int32, int64
+from numba import boolean, float64, int32, int64
 
 from ..lanes import Lanes, answer, any_lane, begin_again, blame, cast, inline, refuse
 from ..parts import Part, PerRun
@@ -16,6 +16,8 @@ class Policy(Part, lanes=True):
 
     Annotated names are its parameters, and `PerRun`, `PerArm` and `Array` declare its state. `self.arms` is
     the number of arms, and it draws from `self.random`, the run's own stream. `reset` makes it forget.
+
+    For `identify`, it may also have `stops(self, step)` and `winner(self)`: see docs/best-arm.md.
 
     Attributes:
         reward_range: The least and the most that it can learn from. Other environments are refused.
@@ -57,6 +59,19 @@ class Policy(Part, lanes=True):
     def reset(self) -> None:
         """Forget everything: state takes its first values, and `start` is called again."""
         begin_again(self)
+
+    def _stops(self, step: int) -> Lanes:
+        """Its own `stops`, as a mask."""
+        return answer(self, "stops", self.stops(step), float64) != 0.0  # type: ignore[attr-defined]
+
+    def _winner(self) -> Lanes:
+        """Its own `winner`. Any draws are taken back, so that asking changes no run."""
+        position = self.random.position()
+        arm = answer(self, "winner", self.winner(), int64)  # type: ignore[attr-defined]
+        self.random.rewind(self.random.everywhere(), position)
+        if any_lane((arm < 0) | (arm >= self.arms)):
+            blame(self, "winner", "winner() returned no arm: they count from 0 to self.arms - 1")
+        return cast(arm, int32)
 
     def _refuses_learn(self, arm: Lanes, reward: Lanes) -> Lanes:
         """Is asked where a user's code calls the library's `learn`, which checks nothing."""

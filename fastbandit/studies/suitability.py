@@ -2,8 +2,11 @@
 
 import inspect
 
-from ..environments import Environment, scale_of
-from ..policies import BetaPolicy, ContextualPolicy, GammaThompson, Policy, unwrapped
+import numpy as np
+
+from .. import checks
+from ..environments import Environment, Gaussian, scale_of
+from ..policies import BetaPolicy, ContextualPolicy, GammaThompson, Policy, WeighingPolicy, unwrapped
 from .advice import gaussian_thompson_for, ucb_for
 
 
@@ -29,6 +32,22 @@ def check_can_play(policy: Policy, environment: Environment) -> None:
             f"{owner.__name__} needs rewards from {low:g} to {high:g}, but {problem};"
             f" {_alternative(policy, environment)} can take them"
         )
+    if isinstance(policy, WeighingPolicy):
+        check_can_weigh(owner.__name__, environment)
+
+
+def check_can_weigh(who: str, environment: Environment) -> None:
+    if problem := obstacle_to_weighing(environment):
+        raise ValueError(
+            f"{who} needs Gaussian arms with every sd above 0, or rewards from 0 to 1, but {problem}"
+        )
+
+
+def obstacle_to_weighing(environment: Environment) -> str | None:
+    """Says why the evidence between two arms is not defined for these rewards, if it is not."""
+    if isinstance(environment, Gaussian):
+        return None if np.min(environment.sd) >= checks.SMALLEST else "an sd is 0"
+    return environment._reward_outside(0, 1)
 
 
 def _alternative(policy: Policy, environment: Environment) -> str:

@@ -12,18 +12,20 @@ from . import options
 from .entries import named_entry
 from .parsing import Keys, Typed, call, parse_part
 
-policy_options = options.together(
-    click.option(
-        "--policy",
-        "policies",
-        multiple=True,
-        metavar="NAME[:KEY=VALUE,...]",
-        help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  "
-        "[default: thompson, or with contexts linear-thompson]",
-    ),
-    click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
-    click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
-)
+
+def policy_options(default: str) -> options.Decorator:
+    """`default` says which policies are played without any."""
+    return options.together(
+        click.option(
+            "--policy",
+            "policies",
+            multiple=True,
+            metavar="NAME[:KEY=VALUE,...]",
+            help=f"Repeat it to compare. One of: {', '.join(POLICIES)}.  [default: {default}]",
+        ),
+        click.option("--batch", type=options.count, help="Policies learn only after every so many steps."),
+        click.option("--delay", type=options.count, help="Outcomes are known so many steps late."),
+    )
 
 
 def default_policies(environment: Environments) -> tuple[str, ...]:

@@ -25,6 +25,12 @@ outcome_columns = options.together(
         "--segment", multiple=True, help="A log's column on which the choice of arm depended. Repeat it."
     ),
 )
+file_options = options.together(
+    click.option(
+        "--arm", "arms", multiple=True, help="A table's column to take as an arm; else the column of arms."
+    ),
+    outcome_columns,
+)
 
 
 def take_file(file: Path, arms: tuple[str, ...], given: Keys) -> Environment:

@@ -1,5 +1,6 @@
 """Playing a chunk on this machine's processor, in calls short enough to be interrupted."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import cache, cached_property, partial
@@ -8,11 +9,14 @@ import numpy as np
 
 from ...lanes.compiler.helpers import has_avx512
 from ...lanes.compiler.interpreter import kernel_running
+from ...lanes.compiler.lane_places import lane_places
 from ...lanes.compiler.layout import LINE_WORDS, WORD, Target, view_type
+from .. import pool
 from ..compiling import kernel_for
 from ..jobs import Delivery, Job, Report, Request, Stretch
 from ..kernel import WINDOW
 from ..moments import GROUP
+from ..process import StoppingProcess
 from ..schema import Schema, as_slice
 
 CALL_SECONDS = 0.05
@@ -99,30 +103,90 @@ class CpuPlayer:
         rows = sum(place.stop - place.start for place in places)
         first_with_row = int((row_of_cell >= 0).argmax())
         summed = 0 if job.detailed else job.schema.cells
-        cursor = np.zeros(3, np.int64)
-        state = _aligned(self.view.words(job.arms, job.array_cells), np.int64)
-        frames = _aligned(self.frame_words, np.float64)
+
+        cursor, *workspace = self.workspace(stretch.runs)
         sums = _aligned(summed * 2 * GROUP, np.float64)
         moments = np.empty(2 * summed)
         per_run = np.empty(rows * stretch.runs)
+        arrays = job.constants, job.marks, row_of_cell, cursor, *workspace, sums, moments, per_run
         done = 0
-        while cursor[0] < stretch.runs:
+        while done < stretch.runs * job.horizon:
             budget = self.pace.steps
             started = time.perf_counter()
-            arrays = job.constants, job.marks, row_of_cell, cursor, state, frames, sums, moments, per_run
             with kernel_running(on_pause=partial(report, 0)):
                 left = kernel(*arrays, job.arms, job.schema.cells_per_mark, first_with_row, *stretch, budget)
             if left <= 0:
                 self.pace.took(budget - left, time.perf_counter() - started)
-            run, step, _ = cursor.tolist()
-            steps = run * job.horizon + step * min(self.view.width, stretch.runs - run)
+            steps = self.steps_done(cursor.tolist(), stretch.runs)
             report(steps - done)
             done = steps
+
         table = per_run.reshape(rows, stretch.runs)
         values = [
             table[place, : request.runs_in(stretch)] for place, request in zip(places, requests, strict=True)
         ]
         return Delivery([(stretch, moments.reshape(2, -1))], values)
+
+    def workspace(self, runs: int) -> tuple[np.ndarray, ...]:
+        """The kernel's cursor, and its arguments from there to the sums."""
+        state = _aligned(self.view.words(self.job.arms, self.job.array_cells), np.int64)
+        return np.zeros(3, np.int64), state, _aligned(self.frame_words, np.float64)
+
+    def steps_done(self, cursor: list[int], runs: int) -> int:
+        run, step, _ = cursor
+        return run * self.job.horizon + step * min(self.view.width, runs - run)
+
+
+class PoolPlayer(CpuPlayer):
+    """For runs that stop."""
+
+    def __init__(self, job: Job, runs: int, debug: bool = False) -> None:
+        super().__init__(job, runs, debug)
+        self.most_runs = min(runs, job.chunk)
+        self.block_words = math.ceil(self.view.words(job.arms, job.array_cells) / LINE_WORDS) * LINE_WORDS
+        self.run_cells = job.schema.cells_per_mark + job.schema.final_cells
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        return lane_places(self.view, self.job.arms, self.job.array_cells)
+
+    def bytes_in_use(self) -> int:
+        blocks = math.ceil(self.most_runs / self.view.width)
+        places = 4 * self.block_words // self.view.width
+        return super().bytes_in_use() + WORD * (
+            blocks * self.block_words + self.run_cells * self.most_runs + places
+        )
+
+    def workspace(self, runs: int) -> tuple[np.ndarray, ...]:
+        width = self.view.width
+        blocks = math.ceil(runs / width)
+        cursor = np.zeros(pool.CURSOR_WORDS, np.int64)
+        cursor[[pool.BUSY, pool.LIVE]] = blocks, runs
+        state = _aligned(blocks * self.block_words, np.int64).reshape(blocks, -1)
+        run_of = np.arange(blocks * width)
+        run_of[runs:] = pool.GHOST
+        frame = _aligned((1 + self.run_cells) * self.pitch, np.float64).reshape(-1, self.pitch)
+        latest = np.zeros((self.run_cells, math.ceil(runs / GROUP) * GROUP))
+        places = self.places
+        return (
+            cursor,
+            state,
+            state.view(np.int32),
+            places,
+            run_of.reshape(blocks, width),
+            np.arange(blocks),
+            frame,
+            latest,
+        )
+
+    def steps_done(self, cursor: list[int], runs: int) -> int:
+        """A run that has stopped counts as having reached the horizon."""
+        live = cursor[pool.LIVE]
+        return (runs - live) * self.job.horizon + live * cursor[pool.LEG_START]
+
+
+def cpu_player(job: Job, runs: int, debug: bool = False) -> CpuPlayer:
+    return (PoolPlayer if isinstance(job.process, StoppingProcess) else CpuPlayer)(job, runs, debug)
 
 
 def _rows_to_keep(

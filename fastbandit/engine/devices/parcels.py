@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from ...parts import Part, is_users, parameters_of
 from ..jobs import Job
-from .cpu import CpuPlayer
+from .cpu import CpuPlayer, cpu_player
 
 T = TypeVar("T")
 
@@ -106,4 +106,4 @@ def _player(pickled: bytes, *arrays: bytes) -> CpuPlayer:
             "a worker has another fastbandit, another Python, or other values in a module that your code"
             " reads, and would give other numbers"
         )
-    return CpuPlayer(job, runs)
+    return cpu_player(job, runs)

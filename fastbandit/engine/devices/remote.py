@@ -10,7 +10,7 @@ import numpy as np
 from ... import checks
 from ..jobs import Delivery, Job, Report, Request, Stretch
 from ..progress import Stopped
-from .cpu import CpuPlayer
+from .cpu import CpuPlayer, cpu_player
 from .parcels import Parcel, packed, process_name, unpacked
 
 TASK_WORK = 2**29  # about a second, against which a scheduler's milliseconds are lost
@@ -95,7 +95,7 @@ class Courier:
 
     def pack(self, job: Job, runs: int) -> Parcel:
         parcel = packed(job, runs)
-        _sent_from_here[parcel.name] = CpuPlayer(job, runs), self.heed
+        _sent_from_here[parcel.name] = cpu_player(job, runs), self.heed
         self.names.append(parcel.name)
         return parcel
 

@@ -7,18 +7,15 @@ import click
 from ... import checks
 from ...environments import Environment, Table
 from ...terminal import options
+from ...terminal.arms import arms_options, take_arms
 from ...terminal.contexts import CONTEXTUAL_FAMILIES, MATRICES, context_options, contextual_environment
 from ...terminal.output import print_notes
-from ...terminal.parsing import Keys, Typed, parse_numbers, parse_one_or_each, take_family, typed
+from ...terminal.parsing import Keys, Typed, parse_one_or_each, typed
 from ...terminal.policies import default_policies, policy_options, read_policy_entry, take_policies
-from ...terminal.reading import outcome_columns, take_file
+from ...terminal.reading import file_options, take_file
 from ...terminal.verbs import Verb, carry_out
 from .verb import simulate
 
-TEN_ADS = {
-    f"Ad {number}": mean
-    for number, mean in enumerate([0.17, 0.13, 0.07, 0.12, 0.27, 0.01, 0.11, 0.21, 0.10, 0.05], 1)
-}
 HORIZON = 10_000
 MOST_NAMES = 20  # of arms, in what `replay` prints
 EXACT_RATES = (
@@ -47,13 +44,12 @@ VERB = Verb(
 )
 
 playing_options = options.together(
-    policy_options,
+    policy_options("thompson, or with contexts linear-thompson"),
     click.option("--method", type=click.Choice(["auto", "step", "leap"]), help="[default: auto]"),
     click.option("--watch", multiple=True, help="State for --show watched, such as pulls. Repeat it."),
 )
 simulated_arms_options = options.together(
-    click.option("--means", help="Such as 0.1,0.2 or red=0.1,blue=0.2.  [default: ten ads]"),
-    click.option("--random", type=int, metavar="ARMS", help="Draw this many arms afresh for each run."),
+    arms_options,
     options.family("bernoulli", *CONTEXTUAL_FAMILIES),
     context_options,
     playing_options,
@@ -76,14 +72,7 @@ def play_simulated_arms(given: Keys) -> None:
 def _take_arms(given: Keys) -> Environment:
     if unsuited := [name for name in CONTEXT_OPTIONS if name in given]:
         raise ValueError(f"--{unsuited[0]} needs --family {' or '.join(CONTEXTUAL_FAMILIES)}")
-    family, arguments = take_family(given, "bernoulli")
-    means = given.pop("means", None)
-    arms = given.pop("random", None)
-    if arms is None:
-        return family(TEN_ADS if means is None else parse_numbers("--means", means), **arguments)
-    if means is not None:
-        raise ValueError("--random takes the place of --means: give one of them")
-    return family.random(arms, **arguments)
+    return take_arms(given)
 
 
 def _take_contexts(given: Keys) -> Environment:
@@ -105,10 +94,7 @@ def _play(environment: Environment, given: Keys) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "--arm", "arms", multiple=True, help="A table's column to take as an arm; else the column of arms."
-)
-@outcome_columns
+@file_options
 @click.option("--label", help="The file holds examples, with their right answers in this column.")
 @click.option(
     "--feature", "features", multiple=True, help="A column to show with them.  [default: all others]"

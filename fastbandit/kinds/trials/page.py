@@ -109,8 +109,9 @@ def _verdict(rows: pd.DataFrame, design: Design, name: str) -> str:
         return percent(row[column], max(row[f"{column}_se"], FINEST_ERROR)) + where
 
     powered = [share(row, "power") for _, row in rows[rows["power"] > 0].head(MOST_CONCLUSIONS).iterrows()]
-    opening = f"has a power of {listed(powered)}"
-    if not powered:
+    if powered:
+        opening = f"has a power of {listed(powered)}"
+    else:
         first = rows.iloc[0]
         usual = max(ENDINGS, key=lambda verdict: first[verdict])
         opening = f"mostly ends {ENDINGS[usual]}: {share(first, usual)}"

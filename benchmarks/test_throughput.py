@@ -2,6 +2,7 @@
 
 import pytest
 
+from .best_arm import BEST_ARM
 from .contexts import CONTEXTS
 from .features import FEATURES, LEAPING
 from .own_code import OWN_CODE
@@ -10,7 +11,9 @@ from .shapes import SHAPES
 from .staged import STAGED
 from .workloads import HEADLINES, POLICIES
 
-WORKLOADS = HEADLINES + POLICIES + OWN_CODE + CONTEXTS + SHAPES + LEAPING + FEATURES + STAGED + PLUMBING
+WORKLOADS = (
+    HEADLINES + POLICIES + OWN_CODE + CONTEXTS + SHAPES + LEAPING + FEATURES + STAGED + BEST_ARM + PLUMBING
+)
 CASES = [(workload, name) for workload in WORKLOADS for name in workload.contenders]
 
 

@@ -68,6 +68,13 @@ STUDIES["campaign"] = lambda **options: fb.campaign(
     value=[3, 2, 1],
     **options,
 )
+EASY = fb.Bernoulli([0.2, 0.45, 0.7, 0.4])
+STUDIES["at a risk"] = lambda **options: fb.identify(
+    EASY, [fb.Uniform(), fb.TrackAndStop(), fb.KLLUCB(), fb.EBTCI(), fb.T3C()], risk=0.1, **options
+)
+STUDIES["on a budget"] = lambda **options: fb.identify(
+    EASY, [fb.SuccessiveRejects(), fb.SequentialHalving()], horizon=50, **options
+)
 
 
 def digest(name):

@@ -18,8 +18,12 @@ TESTBED = fb.Gaussian.random(10)
 
 
 def test_every_policy_has_a_pair():
-    """Those that see contexts have theirs in test_contexts.py."""
-    blind = {cls for cls in POLICIES.values() if not issubclass(cls, fb.ContextualPolicy)}
+    """Those that see contexts have theirs in test_contexts.py, and those that stop in test_identify.py."""
+    blind = {
+        cls
+        for cls in POLICIES.values()
+        if not issubclass(cls, fb.ContextualPolicy) and not hasattr(cls, "stops")
+    }
     assert {type(pair.policy) for pair in PAIRS} == blind
     assert all(getattr(fb, cls.__name__) is cls and ">>>" in cls.__doc__ for cls in POLICIES.values())
 

@@ -219,8 +219,8 @@ def play_pool(
         mark = marks[cursor[MARK]]
         leg_end = min(cursor[LEG_START] + max(cursor[LEG_START] // LEG_SHARE, SHORTEST_LEG), mark)
         reached, some_stop = play_leg(
-            PROCESS, address_of(constants, 0), own_state, arms, step, min(leg_end, step + budget), mark, horizon,
-            address_of(frame, 0), frame.shape[1], cells_per_mark,
+            PROCESS, address_of(constants, 0), own_state, arms, step, min(leg_end, step + budget), mark,
+            horizon, address_of(frame, 0), frame.shape[1], cells_per_mark,
         )  # fmt: skip
         budget -= reached - step
         cursor[STEP] = reached

@@ -15,7 +15,7 @@ from .divergence import PERFECT, TINY, Point, log_likelihood, newton_step, searc
 
 NEEDS = "weighing one arm against another needs Gaussian arms with every sd above 0, or rewards in [0, 1]"
 
-Arm = tuple[Lanes, ...]  # what a subclass needs of one arm, starting with its sample mean and its count
+Arm = tuple[Lanes, ...]  # four numbers: its sample mean, its count, and two that a subclass needs
 
 ROUNDING = 1e-6  # by which a bound on W must miss the threshold, for W itself to be skipped
 NEAR = 1e-3  # of p(1 − p): so close to p, KL(p, q) is taken from its series, since its logarithms cancel
@@ -28,8 +28,20 @@ def threshold(step: int, risk: float) -> Lanes:
     return log((log(step) + 1.0) / risk)
 
 
+@inline
+def _either(mask: Lanes, this: Arm, that: Arm) -> Arm:
+    return (
+        where(mask, this[0], that[0]),
+        where(mask, this[1], that[1]),
+        where(mask, this[2], that[2]),
+        where(mask, this[3], that[3]),
+    )
+
+
 class Evidence(Part, lanes=True):
-    """Each arm's sample. `add` keeps only what `is_sure` needs, and `learn` all that the rest do."""
+    """Each arm's sample."""
+
+    only_stops: bool = False  # whether only `is_sure` is asked, so that the rest can wait until it needs them
 
     counts = PerArm(float)
     totals = PerArm(float)
@@ -55,14 +67,18 @@ class Evidence(Part, lanes=True):
         self.add(arm, reward)
 
     def catch_up(self) -> None:
-        """After `add`, work out what `learn` would have."""
+        """Work out what `learn` left undone."""
 
     def weigh(self, leader: Lanes) -> None:
         """Fill `against`."""
         first = self.picked(leader)
-        for arm in range(self.arms):
-            other = self.of(arm)
-            self.against[arm] = where((first[0] > other[0]) & (other[1] > 0.0), self.ratio(first, other), 0.0)
+        self.against[0] = 0.0
+        for place in range(self.arms - 1):  # among each run's other arms, which saves weighing its leader
+            is_past = leader <= place
+            other = _either(is_past, self.of(place + 1), self.of(place))
+            ratio = where((first[0] > other[0]) & (other[1] > 0.0), self.ratio(first, other), 0.0)
+            self.against[place] = where(is_past, self.against[place], ratio)
+            self.against[place + 1] = where(is_past, ratio, 0.0)
 
     def leader(self) -> tuple[Lanes, Lanes]:
         """An arm with the largest mean; and whether it is the only one, with every arm pulled."""
@@ -81,7 +97,8 @@ class Evidence(Part, lanes=True):
         for arm in range(self.arms):
             sure &= (leader == arm) | ~self.is_surely_under(first, self.of(arm), level - ROUNDING)
         if any_lane(sure):
-            self.catch_up()
+            if self.only_stops:
+                self.catch_up()
             self.weigh(leader)
             for arm in range(self.arms):
                 sure &= (leader == arm) | (self.against[arm] > level)
@@ -89,18 +106,12 @@ class Evidence(Part, lanes=True):
 
     def picked(self, leader: Lanes) -> Arm:
         """Each run's own arm. The callers go through all arms anyway, and this is quicker than indexing."""
-        mean, count, third, fourth = self.of(0)
+        picked = self.of(0)
         for arm in range(1, self.arms):
-            is_it = leader == arm
-            other = self.of(arm)
-            mean = where(is_it, other[0], mean)
-            count = where(is_it, other[1], count)
-            third = where(is_it, other[2], third)
-            fourth = where(is_it, other[3], fourth)
-        return mean, count, third, fourth
+            picked = _either(leader == arm, self.of(arm), picked)
+        return picked
 
     def of(self, arm: int) -> Arm:
-        """Four numbers."""
         raise NotImplementedError
 
     def ratio(self, first: Arm, other: Arm) -> Lanes:
@@ -179,10 +190,11 @@ class BernoulliEvidence(Evidence, lanes=True):
         return super()._prepare(setting) | {"binary": setting.binary}
 
     def learn(self, arm: Lanes, reward: Lanes) -> None:
-        if not self.binary and any_lane((reward < 0.0) | (reward > 1.0)):
-            refuse(NEEDS)
         count, total = self.add(arm, reward)
-        self.likelihoods[arm] = log_likelihood(total, count - total)
+        if not self.only_stops:
+            if not self.binary and any_lane((reward < 0.0) | (reward > 1.0)):
+                refuse(NEEDS)
+            self.likelihoods[arm] = log_likelihood(total, count - total)
 
     def catch_up(self) -> None:
         for arm in range(self.arms):
@@ -256,5 +268,5 @@ class BernoulliEvidence(Evidence, lanes=True):
         return where(self.left_out == arm, -inf, root)
 
 
-def evidence_for(setting: Setting) -> Evidence:
-    return NormalEvidence() if setting.sds else BernoulliEvidence()
+def evidence_for(setting: Setting, only_stops: bool = False) -> Evidence:
+    return NormalEvidence(only_stops) if setting.sds else BernoulliEvidence(only_stops)

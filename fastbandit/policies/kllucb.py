@@ -2,7 +2,7 @@
 
 from math import inf
 
-from ..parts import PerArm, PerRun, Prepared, Setting, Supplied
+from ..parts import PerArm, PerRun, Setting, Supplied
 from .evidence import threshold
 from .weighing import WeighingPolicy
 
@@ -20,7 +20,6 @@ class KLLUCB(WeighingPolicy):
     400.0
     """
 
-    risk = Prepared(float)
     first_turns = PerArm(float)  # −inf once an arm has had its first pull
     leader = PerRun(int, -1)
     challenger = PerRun(int)
@@ -28,7 +27,7 @@ class KLLUCB(WeighingPolicy):
     def _prepare(self, setting: Setting) -> Supplied:
         if not setting.risk:
             raise ValueError("KLLUCB needs a risk for its bounds: run it as identify(..., risk=0.05)")
-        return super()._prepare(setting) | {"risk": setting.risk}
+        return super()._prepare(setting)
 
     def choose(self, step: int) -> int:
         if step <= self.arms:

@@ -13,12 +13,13 @@ from ...lanes.compiler.matrices import MatrixType
 from ...lanes.compiler.rows import RowsType
 from ...lanes.compiler.vector import NumbaType
 from ...parts import Setting, Structure, bind
-from ...policies import Batched, ContextualPolicy, Policy
+from ...policies import KLLUCB, Batched, ContextualPolicy, Policy, unwrapped
 
 # What a part is told when there is no study. Compiled code does not depend on it.
 SOME_ARMS = (0, 1)
 SOME_HORIZON = 10**6
 SOME_FEATURES = 2
+SOME_RISK = 0.05
 
 WIDTH = 16  # any but 1 is lifted alike
 ARM = LanesType(int32, WIDTH)
@@ -44,7 +45,8 @@ def explain(part: Policy | Environment, environment: Environment | None = None) 
         hint = f": call it, as in {part.__name__}()" if inspect.isclass(part) else ""
         raise TypeError(f"explain takes a policy or an environment, not {checks.brief(part)}{hint}")
     environment = part if isinstance(part, Environment) else environment
-    setting = _setting(environment)
+    needs_risk = isinstance(part, Policy) and isinstance(unwrapped(part), KLLUCB)
+    setting = _setting(environment)._replace(risk=SOME_RISK if needs_risk else 0.0)
     try:
         structure = bind(part, setting).structure
     except ValueError as error:
@@ -88,4 +90,14 @@ def _methods(structure: Structure, setting: Setting) -> dict[str, tuple[NumbaTyp
     if issubclass(chooser, ContextualPolicy):
         context = MATRIX if setting.shared else VECTOR
         return {"start": (), "choose": (int64, context), "learn": (ARM, REWARD, VECTOR)}
-    return {"start": (), "choose": (int64,), "learn": (ARM, REWARD)} if issubclass(owner, Policy) else {}
+    if not issubclass(owner, Policy):
+        return {}
+    rules = {"stops": (int64,), "winner": ()}
+    own_rules = {
+        name: kinds for name, kinds in rules.items() if _takes(getattr(owner, name, None), len(kinds))
+    }
+    return {"start": (), "choose": (int64,), "learn": (ARM, REWARD), **own_rules}
+
+
+def _takes(method: object, arguments: int) -> bool:
+    return inspect.isfunction(method) and len(inspect.signature(method).parameters) == 1 + arguments

@@ -3,32 +3,18 @@
 import inspect
 
 from ...lanes import Lanes
-from ...parts import Part, Prepared, Setting, Supplied
-from ...policies import Batched, Policy, unwrapped
-from ...policies.evidence import Evidence, evidence_for, threshold
+from ...parts import Part, Setting, Supplied
+from ...policies import Batched, Policy, WeighingPolicy, unwrapped
+from ...policies.evidence import evidence_for
 
 RULES = {"stops": ["self", "step"], "winner": ["self"]}  # that a policy may have, and their arguments
 
 
-class Referee(Policy, lanes=True):
+class Referee(WeighingPolicy, lanes=True):
     """It never pulls. It is a policy so that `Batched` can make it learn as late as the one that does."""
 
-    risk = Prepared(float)
-    evidence = Prepared(Evidence)
-
     def _prepare(self, setting: Setting) -> Supplied:
-        return {"risk": setting.risk, "evidence": evidence_for(setting)}
-
-    def learn(self, arm: Lanes, reward: Lanes) -> None:
-        self.evidence.add(arm, reward)
-
-    def stops(self, step: int) -> Lanes:
-        if self.risk:
-            return self.evidence.is_sure(threshold(step, self.risk))
-        return ~self.random.everywhere()
-
-    def winner(self) -> Lanes:
-        return self.random.argmax(self.evidence.means)
+        return super()._prepare(setting) | {"evidence": evidence_for(setting, only_stops=True)}
 
 
 class ByReferee(Part, lanes=True):

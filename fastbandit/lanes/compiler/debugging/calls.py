@@ -32,11 +32,11 @@ ARMS_WORD = 3  # of a view
 
 
 class InterpretedCall(Call):
-    """Nothing has typed the method, so its result is taken as a float, or as an arm if it is `choose`."""
+    """Nothing has typed the method, so its result is taken as a float, unless it names an arm."""
 
     def _compile(self, base: type) -> NumbaType:
         self.callback = self._answer  # kernels hold its address
-        return int64 if self.name == "choose" else float64
+        return int64 if self.name in ("choose", "winner") else float64
 
     def _once(self, context: Context, builder: Builder, values: list[Value]) -> Typed:
         arguments = _store(context, builder, list(map(Typed, values, self.inner)))

@@ -152,7 +152,7 @@ def optimal_shares(means, sds):
 
 
 def histories(environment, policy, runs, **options):
-    """Each step, with the counts and means before it, its arm, those after it, and whether it was the last."""
+    """Each step: the counts and means before it, its arm, those after it, and whether it was the last."""
     result = fb.identify(environment, policy, runs=40, seed=1, **options)
     for run in range(runs):
         trace = result.trace(run)

@@ -4,13 +4,14 @@ from .algebra import add_outer, add_scaled, dot, multiply, quadratic
 from .beta_quadrature import LARGEST_SHAPE, SMALLEST_SHAPE, BetaQuadrature, WorthQuadrature
 from .betas import Betas
 from .challenger import Challenger
+from .intervals import INTERVAL, INTERVAL_SDS, beta_covers
 from .kl_bounds import kl, kl_lower, kl_upper
 from .laplace import Logistics, SharedLogistic
 from .large_ridge import LargeRegressions
-from .normal_quadrature import NormalQuadrature, normal_below
+from .normal_quadrature import NormalQuadrature
 from .pooled import pooled_shapes, prior_rate
 from .quadrature import Quadrature
-from .quantiles import INTERVAL, beta_quantile, normal_quantile
+from .quantiles import beta_quantile, normal_quantile
 from .ratios import GammaRatios
 from .ridge import Regressions, SharedRegression, SmallRegressions
 from .screening import ScreenedBetas

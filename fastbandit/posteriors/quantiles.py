@@ -4,8 +4,6 @@ from math import erfc, exp, inf, log, sqrt
 
 from ..lanes.elementary import HALF_LOG_TWO_PI, STIRLING
 
-INTERVAL = (0.025, 0.975)  # the quantiles at the ends of every interval that results show
-
 NORMAL_ROUNDS = 3
 LARGEST_SHAPE = 1e10
 STIRLING_FROM = 10.0

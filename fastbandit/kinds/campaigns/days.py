@@ -4,9 +4,8 @@ import numpy as np
 
 from ...environments.means import Means
 from ...parts import Apart, Curve, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied, Tally, Total
-from ...posteriors import INTERVAL
+from ...posteriors import beta_covers
 from ...random import CountSampler
-from ...random.density import below
 from ...stages import Ledger, Shares
 from .advice import Adviser
 from .market import Market, values_of
@@ -151,8 +150,7 @@ class Days(Apart):
         self.adviser.believe(self.successes, self.exposure)
         for arm in range(self.arms):
             rate = self.rates[arm]
-            under = below(self.adviser.a[arm], self.adviser.b[arm], rate, 1.0 - rate)
             self.conversions += self.successes[arm]
             self.value += self.values[arm] * self.successes[arm]
             self.error[arm] = self.adviser.rate(arm) - rate
-            self.coverage[arm] = INTERVAL[0] <= under <= INTERVAL[1]
+            self.coverage[arm] = beta_covers(self.adviser.a[arm], self.adviser.b[arm], rate)

@@ -92,11 +92,11 @@ class Findings(Apart):
             self.pulls[arm] = known.counts[arm]
             self.total_reward += outcomes.reward(arm, group)
             if outcomes.has_belief(known.counts[arm]):
-                error, under = outcomes.assess(arm, group, self.truths[arm])
+                error, covers = outcomes.assess(arm, group, self.truths[arm])
                 self.estimated[arm] = True
                 self.error[arm] = error
                 self.squared_error[arm] = error * error
-                self.coverage[arm] = INTERVAL[0] <= under <= INTERVAL[1]
+                self.coverage[arm] = covers
                 if control != NO_ARM:
                     outcomes.believe(arm, group)
         if control != NO_ARM and self.estimated[control]:

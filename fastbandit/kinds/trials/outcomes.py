@@ -9,9 +9,8 @@ from ... import checks
 from ...checks import Prior
 from ...lanes import Rows
 from ...parts import Numbers, PerArm, PerRun, Prepared, PreparedArray, Setting, Supplied
-from ...posteriors import BetaQuadrature, NormalQuadrature, Quadrature, normal_below
+from ...posteriors import INTERVAL_SDS, BetaQuadrature, NormalQuadrature, Quadrature, beta_covers
 from ...random import CountSampler
-from ...random.density import below
 
 LEAST_SCATTER = 1e-300  # since two outcomes can round to the same number
 
@@ -47,8 +46,8 @@ class Outcomes(CountSampler):
         """Place the arm's posterior among `beliefs`."""
         raise NotImplementedError
 
-    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, float]:
-        """The error of the posterior's mean, and its chance of lying under the truth."""
+    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, bool]:
+        """The error of the posterior's mean, and whether its 95% interval holds the truth."""
         raise NotImplementedError
 
 
@@ -86,9 +85,9 @@ class BinaryOutcomes(Outcomes):
         a, b = self.posterior(arm, group)
         self.beliefs.place(arm, a if self.higher_is_better else b, b if self.higher_is_better else a)
 
-    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, float]:
+    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, bool]:
         a, b = self.posterior(arm, group)
-        return a / (a + b) - truth, below(a, b, truth, 1.0 - truth)
+        return a / (a + b) - truth, beta_covers(a, b, truth)
 
 
 class NormalOutcomes(Outcomes):
@@ -141,7 +140,7 @@ class NormalOutcomes(Outcomes):
         mean = (self.origins[arm] - self.centre) + distance
         self.beliefs.place(arm, mean if self.higher_is_better else -mean, sd)
 
-    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, float]:
+    def assess(self, arm: int, group: Group, truth: float) -> tuple[float, bool]:
         distance, sd = self.posterior(group)
         error = distance - (truth - self.origins[arm])
-        return error, normal_below(-error / sd)
+        return error, abs(error) <= INTERVAL_SDS * sd

@@ -14,7 +14,7 @@ CLEAR = 0.05  # standard deviations from an end, within which the distribution f
 
 @outline
 def beta_covers(a: float, b: float, truth: float) -> bool:
-    """The distribution function costs as the square root of the shapes, so large ones mostly go without it."""
+    """The distribution function costs as the square root of the shapes, so large ones seldom use it."""
     mean = a / (a + b)
     distance = abs(truth - mean) / sqrt(mean * (b / (a + b)) / (a + b + 1.0))
     if min(a, b) > NEARLY_NORMAL and abs(distance - INTERVAL_SDS) > CLEAR:

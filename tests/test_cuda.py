@@ -5,8 +5,11 @@ import math
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import cache
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 from numba import int64, njit, types
@@ -109,12 +112,16 @@ class HostDriver:
     """Runs each thread of a launch in turn, on this processor, over memory that starts as garbage."""
 
     def __init__(self):
-        self.blocks, self.launches = {}, 0
+        self.blocks, self.launches, self.is_selected = {}, 0, False
 
-    def select(self):
-        pass
+    @contextmanager
+    def selected(self):
+        self.is_selected = True
+        yield
+        self.is_selected = False
 
     def free_bytes(self):
+        assert self.is_selected
         return 2**32
 
     def allocate(self, size):
@@ -133,6 +140,7 @@ class HostDriver:
             ctypes.memmove(row.ctypes.data, address + i * pitch, row.nbytes)
 
     def load(self, kernel, process=None):
+        assert self.is_selected
         return on_host(kernel, process)
 
     def launch(self, function, threads, failed, *arguments):
@@ -206,6 +214,37 @@ def test_watching_paths_and_instances(small_device):
     ours, theirs = assert_same_as_cpu(fb.simulate, fb.Bernoulli.random(3), fb.Softmax(), **options)
     for table in "watched", "paths", "instances":
         assert getattr(ours, table)().equals(getattr(theirs, table)())
+
+
+def test_the_callers_context_comes_back_even_after_an_error():
+    calls = []
+    gpu = object.__new__(driver.Driver)
+    gpu.context = "ours"
+    gpu.api = SimpleNamespace(
+        cuCtxPushCurrent=lambda context: calls.append(context) or (0,),
+        cuCtxPopCurrent=lambda: calls.append("pop"),
+    )
+    with pytest.raises(KeyboardInterrupt), gpu.selected():
+        raise KeyboardInterrupt
+    assert calls == ["ours", "pop"]
+
+
+@pytest.mark.gpu
+def test_a_study_leaves_the_current_context_as_it_was(gpu):
+    api = driver.connect().api
+    before = int(api.cuCtxGetCurrent()[1])
+    fb.simulate(ADS, fb.Uniform(), horizon=9, device="cuda")
+    assert int(api.cuCtxGetCurrent()[1]) == before
+
+
+def test_ptx_is_kept_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    ptx = driver.ptx_of(kernels.merge_chunks, None)
+    monkeypatch.setattr(driver, "ptx_for", lambda *_, **__: "compiled")
+    assert (driver.ptx_of(kernels.merge_chunks, None), driver.ptx_of(kernels.sum_chunks, None)) == (
+        ptx,
+        "compiled",
+    )
 
 
 def test_extending(small_device):

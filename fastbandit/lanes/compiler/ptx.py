@@ -8,7 +8,9 @@ import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import int64
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
+from .cache import path_of
 from .helpers import KEEP_ROLLED
 from .interpreter import PAUSE, PAUSE_TYPE
 from .vector import INT32, INT64, NumbaType
@@ -22,6 +24,11 @@ MOST_UNROLLED = 32  # rounds: enough for a loop over rows in registers, and not 
 
 # LLVM has instructions for these; it leaves the other mathematical functions to a library.
 FROM_LIBRARY = re.compile(r"llvm\.(exp|exp2|log|log2|log10|pow|a?sinh?|a?cosh?|a?tanh?|atan2)\.f(32|64)")
+
+
+def ptx_path(name: str) -> Path:
+    """Where a kernel of this name is kept."""
+    return path_of(f"{name} for {ARCHITECTURE}", cpu_target.target_context)
 
 
 @global_compiler_lock

@@ -2,23 +2,35 @@
 
 import ctypes
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ....lanes import inline
+from ....lanes.compiler.cache import make_room, read, write
 from ....lanes.compiler.layout import ViewType
-from ....lanes.compiler.ptx import BLOCK, KERNEL_NAME, ptx_for
+from ....lanes.compiler.ptx import BLOCK, KERNEL_NAME, ptx_for, ptx_path
 from ...compiling import specialised
 from .kernels import Kernel
 
 
 def ptx_of(kernel: Kernel, process: ViewType | None) -> str:
+    """It is kept on disk, as the CPU's kernels are, if all of its code is the library's."""
     if process and process.structure.prints:
         raise TypeError("this code calls print, which a GPU does not have: use device='cpu'")
     function = specialised(kernel.function, process) if process else kernel.function
-    return ptx_for(inline(function), kernel.kinds, unroll=bool(process and process.target.registers))
+    is_kept = not (process and process.structure.users_code)
+    path = ptx_path(function.__qualname__)
+    ptx = read(path) if is_kept else None
+    if ptx is None:
+        ptx = ptx_for(inline(function), kernel.kinds, unroll=bool(process and process.target.registers))
+        if is_kept:
+            write(path, ptx)
+            make_room()
+    return ptx
 
 
 class Driver:
@@ -49,9 +61,14 @@ class Driver:
             raise RuntimeError(f"{name} failed with {status.name}")
         return results[0] if results else None
 
-    def select(self) -> None:
-        """Each thread must, before any other call."""
-        self._call("cuCtxSetCurrent", self.context)
+    @contextmanager
+    def selected(self) -> Iterator[None]:
+        """Every other call needs this. Afterwards the thread has its own context back, such as PyTorch's."""
+        self._call("cuCtxPushCurrent", self.context)
+        try:
+            yield
+        finally:
+            self.api.cuCtxPopCurrent()  # unchecked, so that it hides no error from the study
 
     def free_bytes(self) -> int:
         return self._call("cuMemGetInfo")

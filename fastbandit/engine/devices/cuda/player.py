@@ -54,22 +54,28 @@ class CudaPlayer:
         self.job = job
         self.view = device_view(job)
         self.gpu = driver.connect()
-        self.gpu.select()
+        with self.gpu.selected():
+            free_bytes = self.gpu.free_bytes()
         self.words = self.view.words(job.arms, job.array_cells)  # for a warp
         per_run = WORD * (self.words // WARP + job.schema.cells_per_mark + job.schema.final_cells)
-        runs = min(MOST_THREADS, min(STATE, self.gpu.free_bytes() // 2) // per_run)
+        runs = min(MOST_THREADS, min(STATE, free_bytes // 2) // per_run)
         self.stretch = job.chunk * max(min(runs // job.chunk, BUFFER // (2 * WORD * job.schema.cells)), 1)
         self.moments = np.zeros((2, 0 if job.detailed else job.schema.cells)) if moments is None else moments
         self.pace = Pace(1 + FIRST_LAUNCH // job.arms)
 
     def compile(self) -> None:
-        self.gpu.load(play_runs, self.view)
-        self.gpu.load(begin_runs, self.view)
+        with self.gpu.selected():
+            self.gpu.load(play_runs, self.view)
+            self.gpu.load(begin_runs, self.view)
 
     def bytes_in_use(self) -> int:
         return 4 * self.moments.nbytes
 
     def play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
+        with self.gpu.selected():
+            return self._play(stretch, requests, report)
+
+    def _play(self, stretch: Stretch, requests: list[Request], report: Report) -> Delivery:
         job = self.job
         gpu = self.gpu
         pitch = _in_whole_warps(stretch.runs)

@@ -60,7 +60,7 @@ class Job:
         self.seed = seed
         self.detailed = detailed
         self.horizon = int(marks[-1])
-        setting = process.setting(self.horizon, seed)._replace(detailed=detailed)
+        setting = process.setting(self.horizon, seed)._replace(detailed=detailed, on_gpu=device == "cuda")
         if device == "cuda" and setting.features:
             raise ValueError("environments with contexts do not run on device='cuda'")
         self.arms = setting.arms
@@ -68,6 +68,7 @@ class Job:
         self.structure = bound.structure
         self.constants = bound.constants
         self.array_cells = bound.array_cells
+        self.narrow_arrays = bound.narrow_arrays
         self.code = (
             " ".join(Code(SOURCE_DIGEST, SCHEME, bound.users_work)) if bound.users_work else SOURCE_DIGEST
         )

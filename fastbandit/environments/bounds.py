@@ -10,7 +10,7 @@ from .families import Bernoulli, Exponential, Family, Gaussian
 from .means import Fixed
 
 
-def has_bound(environment: Environment) -> TypeGuard[Family]:
+def has_fixed_means(environment: Environment) -> TypeGuard[Family]:
     """Whether it is of a known family, with means that never move."""
     is_fixed = isinstance(environment, Family) and isinstance(environment.source, Fixed)
     return is_fixed and not getattr(environment, "drift", None)
@@ -30,7 +30,7 @@ def lai_robbins(environment: Environment) -> float:
     """
     if not isinstance(environment, Environment):
         raise TypeError(f"lai_robbins needs an environment, not {checks.brief(environment)}")
-    if not has_bound(environment):
+    if not has_fixed_means(environment):
         raise ValueError(f"lai_robbins needs a family with fixed means, not {checks.brief(environment)}")
     means = environment.means
     best = means.max()

@@ -13,8 +13,8 @@ from numba import float64
 from .. import checks
 from ..checks import Names, OneOrEach
 from ..lanes import Lanes, Rows, cast
-from ..parts import PreparedArray, Recipe, Setting, Supplied, parameters_of, shown_parameters
-from ..random import Stream
+from ..parts import Prepared, PreparedArray, Recipe, Setting, Supplied, parameters_of, shown_parameters
+from ..random import Stream, normals_for
 from ..random.poisson import LARGEST_MEAN, poisson
 from .counts import MOST_TRIALS, Counts
 from .environment import Environment
@@ -189,6 +189,7 @@ class Gaussian(Family, lanes=True):
     _family = "gaussian"
 
     sds = PreparedArray(float)
+    luck = Prepared(Stream)
 
     def __init__(self, means: GivenMeans | Means, sd: OneOrEach = 1.0, drift: float = 0.0) -> None:
         super().__init__(means)
@@ -218,7 +219,10 @@ class Gaussian(Family, lanes=True):
 
     def _prepare(self, setting: Setting) -> Supplied:
         source = Drifting(self.names, self.source, self.drift) if self.drift else self.source
-        return {"source": source, "sds": np.atleast_1d(self.sd)}
+        # With a choice of arms, a step has time to spare while it waits on that choice, so bulk gains
+        # nothing.
+        luck = normals_for(setting) if self.arms == 1 else Stream()
+        return {"source": source, "sds": np.atleast_1d(self.sd), "luck": luck}
 
     def _draw(self, arm: Lanes, mean: Lanes) -> Lanes:
         return self.luck.normal(mean, self.sds[0] if len(self.sds) == 1 else self.sds[arm])

@@ -24,7 +24,7 @@ from ..parts import (
     Supplied,
     parameters_of,
 )
-from ..random import Stream
+from ..random import Stream, normals_for
 from .counts import Counts
 from .environment import arm_names
 
@@ -249,7 +249,10 @@ class Drifting(Means, lanes=True):
     drift: float
 
     offsets = PerArm(float)
-    random = Stream("drift")
+    random = Prepared(Stream)
+
+    def _prepare(self, setting: Setting) -> Supplied:
+        return {"random": normals_for(setting, "drift")}
 
     def move(self, step: int) -> None:
         self.inner.move(step)

@@ -4,7 +4,7 @@ from math import factorial, inf, nan
 
 from numba import float32, float64, int32, int64, uint64
 
-from .compiler.arithmetic import fma, polynomial, where
+from .compiler.arithmetic import any_lane, fma, polynomial, where
 from .compiler.helpers import inline
 from .compiler.vector import Lanes, bits_as, cast
 
@@ -98,12 +98,14 @@ def log_gamma(value: Lanes) -> Lanes:
     """ln Γ(x) for x > 0."""
     x = cast(value, float64)
     small = x < 8.0
-    product = x
-    for i in range(1, 8):
-        product *= x + i
-    x = where(small, x + 8.0, x)
-    series = fma(x - 0.5, log(x), HALF_LOG_TWO_PI - x) + stirling_remainder(x)
-    return series - log(where(small, product, 1.0))
+    shift = zeros_like(x)
+    if any_lane(small):  # Γ(x) = Γ(x + 8)/(x(x + 1)...(x + 7))
+        product = x
+        for i in range(1, 8):
+            product *= x + i
+        x = where(small, x + 8.0, x)
+        shift = log(where(small, product, 1.0))
+    return fma(x - 0.5, log(x), HALF_LOG_TWO_PI - x) + stirling_remainder(x) - shift
 
 
 @inline

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
-from numba import float64, int64
+from numba import float32, float64, int64
 
 T = TypeVar("T")
 
@@ -80,6 +80,11 @@ def Scratch(dtype: object = float) -> State:
         dtype: `float`, `int` or `bool`.
     """
     return Variable(_number_type(dtype), ARMS, initial=None)
+
+
+def NarrowScratch(size: str) -> State:
+    """Declare float32 numbers that are written before they are read, for lane code with plain indices."""
+    return Variable(float32, (size,), initial=None)
 
 
 def PerBlock(dtype: object) -> State:

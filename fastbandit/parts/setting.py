@@ -18,6 +18,7 @@ class Setting(NamedTuple):
     sparse: bool = False  # whether most features of a context are 0. Only speed depends on it
     sds: tuple[float, ...] = ()  # of normal rewards: one for all arms, or one for each
     risk: float | None = None  # in a search for the best arm: 0 under a fixed budget
+    on_gpu: bool = False  # only speed depends on it
     detailed: bool = False  # whether these runs are being played again, to be looked at closely
     path: str = ""  # from the process to the part that is told, such as ".policy.random"
 

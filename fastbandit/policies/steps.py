@@ -16,13 +16,13 @@ class StepRule(Part, lanes=True):
 
     _depends_on_count: ClassVar[bool] = True  # whether β depends on n
 
-    def size(self, arm: Lanes, n: Lanes) -> Lanes:
-        """β. It is called once for each update."""
+    def size(self, omega: Lanes, n: Lanes) -> Lanes:
+        """β, from ω as it was before this update."""
         raise NotImplementedError
 
     def updated(self, arm: Lanes, estimate: Lanes, reward: Lanes, n: Lanes) -> Lanes:
         """A policy's new estimate for an arm."""
-        return fma(self.size(arm, n), reward - estimate, estimate)
+        return fma(self.size(0.0, n), reward - estimate, estimate)
 
     def omega_after(self, omega: Lanes, beta: Lanes) -> Lanes:
         """ω is the weight that the rewards so far carry, against that of the first estimate."""
@@ -34,7 +34,7 @@ class SampleAverage(StepRule, lanes=True):
 
     totals = PerArm(float)
 
-    def size(self, arm: Lanes, n: Lanes) -> Lanes:
+    def size(self, omega: Lanes, n: Lanes) -> Lanes:
         return 1.0 / n
 
     def updated(self, arm: Lanes, estimate: Lanes, reward: Lanes, n: Lanes) -> Lanes:
@@ -58,7 +58,7 @@ class ConstantStep(StepRule, lanes=True):
     def _validate(self) -> Supplied:
         return {"alpha": checks.number("alpha", self.alpha, 0, 1, above=True)}
 
-    def size(self, arm: Lanes, n: Lanes) -> Lanes:
+    def size(self, omega: Lanes, n: Lanes) -> Lanes:
         return cast(self.alpha, float64)
 
 
@@ -73,10 +73,13 @@ class UnbiasedStep(ConstantStep, lanes=True):
 
     omegas = PerArm(float)
 
-    def size(self, arm: Lanes, n: Lanes) -> Lanes:
-        omega = self.omega_after(self.omegas[arm], 0.0)
-        self.omegas[arm] = omega
-        return self.alpha / omega
+    def size(self, omega: Lanes, n: Lanes) -> Lanes:
+        return self.alpha / self.omega_after(omega, 0.0)
+
+    def updated(self, arm: Lanes, estimate: Lanes, reward: Lanes, n: Lanes) -> Lanes:
+        omega = self.omegas[arm]
+        self.omegas[arm] = self.omega_after(omega, 0.0)
+        return fma(self.size(omega, n), reward - estimate, estimate)
 
     def omega_after(self, omega: Lanes, beta: Lanes) -> Lanes:
         return fma(self.alpha, 1.0 - omega, omega)
@@ -94,7 +97,7 @@ class PolynomialStep(StepRule, lanes=True):
     def _validate(self) -> Supplied:
         return {"power": checks.number("power", self.power, 0, 1, above=True)}
 
-    def size(self, arm: Lanes, n: Lanes) -> Lanes:
+    def size(self, omega: Lanes, n: Lanes) -> Lanes:
         return exp(-self.power * log(n))
 
 

@@ -22,6 +22,20 @@ def _split_mix(key: int, run: Lanes) -> Lanes:
     return x ^ (x >> 31)
 
 
+@inline
+def radius_of(uniform: Lanes) -> Lanes:
+    """That of a pair of normals, over √2."""
+    return sqrt(-log32(uniform))
+
+
+@inline
+def at_random_angle(radius: Lanes, bits: Lanes) -> tuple[Lanes, Lanes]:
+    sine, cosine = sine_and_cosine32(cast(bits_as(bits, int32), float32) * (pi / 4 / 2.0**31))
+    first = bits_as(radius * (cosine + sine), uint32) ^ (bits << 31)
+    second = bits_as(radius * (cosine - sine), uint32) ^ ((bits >> 1) << 31)
+    return bits_as(first, float32), bits_as(second, float32)
+
+
 class Generator(Part, lanes=True):
     """All 128 bits come from the seed, the run's number and the purpose: by default, this part's path."""
 
@@ -98,9 +112,5 @@ class Generator(Part, lanes=True):
 
     def normal_pair32(self) -> tuple[Lanes, Lanes]:
         """Box and Muller's transform on one quadrant, with two random signs."""
-        radius = sqrt(-log32(self.uniform32()))
-        bits = self.word()
-        sine, cosine = sine_and_cosine32(cast(bits_as(bits, int32), float32) * (pi / 4 / 2.0**31))
-        first = bits_as(radius * (cosine + sine), uint32) ^ (bits << 31)
-        second = bits_as(radius * (cosine - sine), uint32) ^ ((bits >> 1) << 31)
-        return bits_as(first, float32), bits_as(second, float32)
+        radius = radius_of(self.uniform32())
+        return at_random_angle(radius, self.word())

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Facts)
 
 LONGEST_TRACE = 10**6  # steps
+MOST_DRAWN = 20  # cases, in the figures of a report
+BEST_DRAWN = 8  # of more than that
 FEW_RUNS = 100  # under which a report warns of them
 MARGIN = (
     "One standard error: how far the number may be off because the runs are finitely many. More runs"
@@ -191,6 +193,21 @@ class Result(Generic[F]):
         parameters = [f"{name}_parameter" if f"{name}_parameter" in summary else name for name in swept]
         return render(page, self.note, [*self.study.cases[0].labels, "arm", *parameters])
 
+    def _figures(self, heading: str, column: str, largest: bool = False, text: str = "") -> Section:
+        """The kind's own plots: of all cases or, if they are too many to tell apart, the best in `column`."""
+        cases = self.study.cases
+        if len(cases) <= MOST_DRAWN:
+            return Section(heading, text, figures=self.plot._panels())
+        values = self.summary()[column]
+        chosen = sorted((values.nlargest(BEST_DRAWN) if largest else values.nsmallest(BEST_DRAWN)).index)
+        study = dataclasses.replace(self.study, cases=tuple(cases[place] for place in chosen))
+        best = type(self)(
+            self._standing._replace(study=study, statistics=[self.statistics[place] for place in chosen])
+        )
+        ranking = f"{'most' if largest else 'least'} {column.replace('_', ' ')}"
+        text = f"{text} Only the {BEST_DRAWN} of {len(cases):,} with the {ranking} are drawn."
+        return Section(heading, text.strip(), figures=best.plot._panels())
+
     def _contents(self, baseline: Hashable) -> Contents:
         """For the report, before the terms and the settings."""
         raise NotImplementedError
@@ -230,13 +247,15 @@ class Result(Generic[F]):
             summary.insert(place, f"{name}_parameter" if name in summary else name, column)
         return summary
 
-    def _curves_table(self, columns_of: Callable[[Statistics], Mapping[str, np.ndarray]]) -> pd.DataFrame:
+    def _curves_table(self, columns_of: Callable[[F, Statistics], Mapping[str, np.ndarray]]) -> pd.DataFrame:
         """The horizon is always measured, but is shown only if it was among the steps to record."""
         steps = self.study.record
-        return self._stack(
-            {"step": steps} | {name: values[: len(steps)] for name, values in columns_of(statistics).items()}
-            for statistics in self.statistics
-        )
+
+        def piece(facts: F, statistics: Statistics) -> Piece:
+            columns = columns_of(facts, statistics)
+            return {"step": steps} | {name: values[: len(steps)] for name, values in columns.items()}
+
+        return self._table(piece)
 
     def _against(
         self, column: str, baseline: Hashable, row_of: Callable[[np.ndarray, np.ndarray], Mapping[str, float]]

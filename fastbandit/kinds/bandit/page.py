@@ -27,7 +27,7 @@ TERMS = {
 def contents(result: "BanditResult", baseline: Hashable) -> Contents:
     summary = result.summary()
     sections = [
-        Section("Over the steps", figures=result.plot._panels()),
+        result._figures("Over the steps", "regret"),
         Section("At the horizon", table=summary, shares=["optimal"]),
     ]
     first, *others = dict.fromkeys(summary["policy"])

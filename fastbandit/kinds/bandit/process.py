@@ -7,6 +7,7 @@ from ...environments import ContextualEnvironment, Environment, setting_in
 from ...lanes import Lanes, add_at, where
 from ...parts import Curve, PerArm, PerRun, Prepared, Setting, Supplied, Tally, Total, is_users
 from ...policies import Caller, ContextualPolicy, Policy, caller_for, checked_arm, unwrapped
+from .pulls import PullCounter
 from .shortcuts.choice import with_shortcuts
 
 CELLS_IN_A_LOOK = 4  # going through this many numbers costs as much as a look at one arm
@@ -26,7 +27,8 @@ class Bandit(Process, lanes=True):
     total_optimal = PerRun(float)  # the pulls of a best arm
     recent_reward = PerRun(float)
     recent_optimal = PerRun(float)
-    pulls = PerArm(int)
+    pulls = PerArm(int)  # but for those that the counter still holds
+    counter = PullCounter()
     rewards = PerArm(float)
     arm = PerRun(int32)
     reward = PerRun(float)
@@ -71,7 +73,7 @@ class Bandit(Process, lanes=True):
         reward, _, regret, optimal = self.environment._outcome(arm, step)
         self.caller.learn(self.policy, arm, reward, self.environment._context_of(arm))
         self.count(regret, reward, where(optimal, 1.0, 0.0))
-        add_at(self.pulls, arm, 1)
+        self.counter.count(self.pulls, arm)
         self.notice(arm, step)
         if self.detailed:
             self.arm = arm
@@ -89,3 +91,6 @@ class Bandit(Process, lanes=True):
 
     def observe(self) -> None:
         self.total_optimal += self.recent_optimal
+
+    def finish(self) -> None:
+        self.counter.empty_into(self.pulls)

@@ -1,25 +1,27 @@
 """Comparing policies."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from concurrent.futures import Executor
 from functools import partial
 
 from ... import checks
 from ...engine.devices.remote import DaskClient
 from ...environments import Bernoulli, Environment, lai_robbins
-from ...environments.bounds import has_bound
+from ...environments.bounds import has_fixed_means
 from ...policies import Policy, Thompson
 from ...results import run_study
 from ...studies import Environments, RunOptions, policy_cases, shared_horizon
 from ...studies.cases import Several
 from ...studies.certainty import regret_is_certain
+from ...studies.marks import DEFAULT_RECORDED
 from ...studies.priors import check_default_prior
 from .facts import BanditFacts
 from .process import Bandit
 from .result import BanditResult
-from .shortcuts.choice import leaps_for
+from .shortcuts.choice import draws_whole_batches, leaps_for
 from .shortcuts.leaping import Leaping
+from .shortcuts.whole_batches import WholeBatches
 from .watching import Watched, Watchlist
 
 
@@ -75,6 +77,7 @@ def simulate(
     build = partial(
         _case,
         horizon=steps,
+        marks=len(record) if isinstance(record, Sized) else DEFAULT_RECORDED,
         method="step" if device == "cuda" else method,
         watchlist=watchlist,
         has_precision=precision is not None,
@@ -99,6 +102,7 @@ def _case(
     environment: Environment,
     policy: Policy,
     horizon: int,
+    marks: int,
     method: str,
     watchlist: Watchlist,
     has_precision: bool,
@@ -108,7 +112,12 @@ def _case(
     watched = watchlist.of(process, horizon)
     if watched and method == "leap":
         raise ValueError("method='leap' skips steps, so it cannot watch them")
-    leaps = leaps_for(environment, policy, horizon, "step" if watched else method)
+    method = "step" if watched else method
+    is_whole = draws_whole_batches(environment, policy, horizon, marks, method)
+    leaps = None if is_whole else leaps_for(environment, policy, horizon, method)
+    if is_whole:
+        assert isinstance(environment, Bernoulli)
+        process = WholeBatches(environment, policy)
     if watched:
         process = Watched(environment, policy, watched)
     if leaps:
@@ -119,7 +128,7 @@ def _case(
     facts = BanditFacts(
         arms=environment.names,
         slope=_slope(environment),
-        leaps=leaps is not None,
+        leaps=is_whole or leaps is not None,
         watched=watched,
         certain=regret_is_certain(environment, policy) if has_precision else None,
     )
@@ -127,6 +136,6 @@ def _case(
 
 
 def _slope(environment: Environment) -> float:
-    if not has_bound(environment):
+    if not has_fixed_means(environment):
         return 0.0
     return float(f"{lai_robbins(environment):.9g}")  # rounded, so as to be the same on every machine

@@ -59,11 +59,11 @@ def contents(result: "CampaignResult", baseline: Hashable) -> Contents:
     plans = {case.labels["plan"]: case for case in cases}
     gains = [partial(result.plot.gain, baseline=label)] if len(plans) > 1 and len(cases) <= MOST_PLANS else []
     sections = [
-        Section(
+        result._figures(
             "Day by day",
-            f"In an average campaign: the {units} lost against showing only the best arm, and how much of"
-            " each day's traffic sees that arm.",
-            figures=result.plot._panels(),
+            "regret",
+            text=f"In an average campaign: the {units} lost against showing only the best arm, and how"
+            " much of each day's traffic sees that arm.",
         ),
         Section("The plans", figures=gains, table=_plans(result, label)),
         *_arms(result),

@@ -34,7 +34,7 @@ def contents(result: "IdentifyResult") -> Contents:
     conclusion = [opening + _verdict(result, rows) for opening, rows in by_environment(summary)]
     shown = summary if result.risk else summary.drop(columns=["unfinished", "unfinished_se"])
     sections = [
-        Section("Over the steps", figures=result.plot._panels()),
+        result._figures("Over the steps", result.plot.swept_column),
         Section("At the end", table=shown, shares=SHARES),
         Section("The arms", table=result.arms(), shares=SHARES),
     ]

@@ -23,7 +23,7 @@ def contents(result: "TrackResult") -> Contents:
     summary = result.summary()
     conclusion = [f"{opening}{_verdict(rows, result.horizon)}" for opening, rows in by_environment(summary)]
     sections = [
-        Section("Over the steps", figures=result.plot._panels()),
+        result._figures("Over the steps", "rmse"),
         Section("At the horizon", table=summary),
     ]
     return Contents("A study of step-size rules", conclusion, sections, TERMS)

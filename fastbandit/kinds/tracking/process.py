@@ -5,8 +5,20 @@ from numba import float64
 from ... import checks
 from ...engine import Process
 from ...environments import Environment, setting_in
-from ...lanes import cast, fma, where
-from ...parts import Curve, PerRun, Setting, Supplied, Total
+from ...environments.bounds import has_fixed_means
+from ...lanes import cast, fma, lane
+from ...parts import (
+    CompiledIn,
+    Curve,
+    Output,
+    PerBlock,
+    PerRun,
+    Prepared,
+    Setting,
+    Structure,
+    Supplied,
+    Total,
+)
 from ...policies import StepRule
 
 
@@ -15,13 +27,14 @@ class Trajectory(Process, lanes=True):
     rule: StepRule
     initial: float
 
+    detailed = Prepared(int)  # type: ignore[assignment]
     estimate = PerRun(float)
     mean = PerRun(float)  # behind the last reward
     error = PerRun(float)
     squared_error = PerRun(float)
     q = PerRun(float)  # the estimate that went into the last step
     omega = PerRun(float)
-    next_omega = PerRun(float)
+    shared_omega = PerBlock(float)  # after the last step. It is the same in every run, and so is β
     beta = PerRun(float)
     reward = PerRun(float)
 
@@ -47,22 +60,34 @@ class Trajectory(Process, lanes=True):
         return setting
 
     def _prepare(self, setting: Setting) -> Supplied:
-        return super()._prepare(setting) | {"estimate": self.initial}
+        # A step is so short that keeping the details' registers free is worth a kernel of its own for traces.
+        return {"estimate": self.initial, "detailed": CompiledIn(setting.detailed)}
+
+    def _recorded(self, structure: Structure) -> tuple[Output, ...]:
+        """Against a steady mean, the error's curve follows from the estimate's."""
+        is_needed = steady_mean(self.environment) is None
+        return tuple(output for output in self._outputs if is_needed or output.name != "error")
 
     def step(self, step: int) -> None:
         reward, self.mean, _, _ = self.environment._outcome(0, step)
         q = self.estimate
-        beta = self.rule.size(0, cast(step, float64))
-        self.estimate = where(beta == 1.0, reward, fma(beta, reward - q, q))  # a huge Q must leave no trace
+        omega = cast(self.shared_omega, float64)
+        beta = lane(self.rule.size(omega, cast(step, float64)), 0)
+        self.shared_omega = lane(self.rule.omega_after(omega, beta), 0)
+        self.estimate = reward if beta == 1.0 else fma(beta, reward - q, q)  # a huge Q must leave no trace
         if self.detailed:
             self.q = q
-            self.omega = self.next_omega
+            self.omega = omega
             self.beta = beta
             self.reward = reward
-            self.next_omega = self.rule.omega_after(self.omega, beta)
 
     def observe(self) -> None:
         self.error = self.estimate - self.mean
 
     def finish(self) -> None:
         self.squared_error = self.error * self.error
+
+
+def steady_mean(environment: Environment) -> float | None:
+    """The mean behind every reward of every run, if there is one."""
+    return float(environment.means[0]) if has_fixed_means(environment) else None

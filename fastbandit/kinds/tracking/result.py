@@ -20,6 +20,7 @@ TRACE_COLUMNS = ("step", "q", "omega", "beta", "reward", "estimate")
 @dataclass(frozen=True, kw_only=True)
 class TrackFacts(ArmFacts):
     initial: float | None = None
+    mean: float | None = None  # of the rewards, where it is steady
 
 
 class TrackResult(Result[TrackFacts]):
@@ -34,7 +35,9 @@ class TrackResult(Result[TrackFacts]):
         return self._summary_table(self._summary)
 
     def _summary(self, facts: TrackFacts, statistics: Statistics) -> Piece:
-        return {"step": self.horizon} | {name: values[-1] for name, values in _curves(statistics).items()}
+        return {"step": self.horizon} | {
+            name: values[-1] for name, values in _curves(facts, statistics).items()
+        }
 
     def curves(self) -> pd.DataFrame:
         """A row for each rule and recorded step."""
@@ -72,12 +75,13 @@ class TrackResult(Result[TrackFacts]):
         return TrackPlots(self)
 
 
-def _curves(statistics: Statistics) -> dict[str, np.ndarray]:
-    error = statistics.curves["error"]
+def _curves(facts: TrackFacts, statistics: Statistics) -> dict[str, np.ndarray]:
+    estimate = statistics.curves["estimate"]
+    error = statistics.curves.get("error") or estimate._replace(mean=estimate.mean - (facts.mean or 0))
     spread = error.variance * (1 - 1 / error.runs) if error.runs > 1 else 0.0
     return {
         **means_of(statistics.curves, "estimate"),
-        "estimate_sd": statistics.curves["estimate"].sd,
+        "estimate_sd": estimate.sd,
         "bias": error.mean,
         "rmse": np.sqrt(error.mean**2 + spread),
     }

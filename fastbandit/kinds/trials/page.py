@@ -69,7 +69,7 @@ def contents(result: "TrialResult") -> Contents:
 
     ends = summary.filter(regex=f"^({'|'.join(VERDICTS)}|regret|total_reward)(_se)?$")
     sections = [
-        Section("By the subjects enrolled", figures=result.plot._panels()),
+        result._figures("By the subjects enrolled", "superiority" if is_old else "power", largest=True),
         Section("The scenarios", points=_scenarios(result)),
         *([] if is_old else _protocols(result, designs)),
         Section("How trials end", table=shown(summary[labels].join(ends)), shares=SHARES),

@@ -4,12 +4,13 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import int32, int64, types
+from numba import float64, int32, int64, types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model
 
+from .permutes import can_permute, look_up
 from .vector import (
     ADDRESS,
     INT32,
@@ -151,9 +152,16 @@ def _get(context: Context, builder: Builder, signature: Any, arguments: list[Val
 
 def get_item(context: Context, builder: Builder, kind: RowsType, rows: Value, index: Value) -> Value:
     check_bounds(context, builder, builder.extract_value(rows, 1), index)
-    if not kind.registers:
+
+    def by_lane() -> Value:
         cells = _cells(builder, kind, rows, index)
         return from_lanes(builder, [load(builder, pointer, kind.shared) for pointer in cells])
+
+    if kind.shared and kind.item == float64 and can_permute(index):
+        table = row(builder, rows, INT64(0), float64)
+        return look_up(builder, table, builder.extract_value(rows, 1), index, by_lane)
+    if not kind.registers:
+        return by_lane()
     value = load(builder, row(builder, rows, INT64(0), kind.item))
     for i in range(1, kind.registers):
         other = load(builder, row(builder, rows, INT64(i), kind.item))

@@ -3,12 +3,14 @@
 | Shortcut       | For Thompson that never forgets, when       | In place of                    |
 |----------------|---------------------------------------------|--------------------------------|
 | Frozen batches | Batches are large                           | The policy: `FrozenThompson`   |
-| Screening      | Many arms, with given means and a best one  | The policy: `QuickThompson`    |
+| Screening      | Many arms, of which one is likely the best | The policy: `QuickThompson`    |
 | A blind start  | Feedback is late (discounted or not)        | The policy: `QuickThompson`    |
+| Whole batches  | Bernoulli arms, large batches, long horizon | The process: `WholeBatches`    |
 | Leaping        | Bernoulli arms, and a long horizon          | The process: `Leaping`         |
 """
 
 import dataclasses
+from functools import cache
 from math import fsum, inf
 from typing import NamedTuple
 
@@ -16,17 +18,20 @@ import numpy as np
 
 from .... import checks
 from ....environments import Bernoulli, Environment
-from ....environments.means import Drawn, Fixed
+from ....environments.means import Drawn, DrawnFromBeta, Fixed
 from ....parts import Part, Setting, is_users
 from ....parts.declarations import users_methods
 from ....policies import Batched, Policy, Thompson, unwrapped
-from ....posteriors import LARGEST_SHAPE, SMALLEST_SHAPE
+from ....posteriors import LARGEST_SHAPE, SMALLEST_SHAPE, beta_quantile
 from .stand_ins import FrozenThompson, QuickThompson
 
 LARGE_BATCH = 1000  # from here, one quadrature is cheaper than a draw for every arm at every step
+STEPS_IN_A_STRETCH = 200  # on average, from which drawing it whole is quicker than stepping through it
 
 FEWEST_SCREENED_ARMS = 5
 STEPS_FOR_A_RIVAL_PULL = 4  # screening pays once rivals are pulled less often than this
+UNLUCKY = 2.5  # a block waits for its hardest random instance, which takes this many times the typical pulls
+MOST_TYPICAL_ARMS = 2000  # whose quantiles are worth working out
 
 NO_GAP = 1e-30  # squared
 FIRST_LEAP = 2**14
@@ -59,13 +64,30 @@ def with_shortcuts(policy: Policy, environment: Environment, setting: Setting) -
     )
 
 
+def draws_whole_batches(
+    environment: Environment, policy: Policy, horizon: int, marks: int, method: str
+) -> bool:
+    """`marks` is how many steps are recorded, each of which cuts a batch in two."""
+    if (
+        not isinstance(policy, Batched)
+        or method == "step"
+        or _obstacle_to_leaping(environment, policy.policy)
+    ):
+        return False
+    assert isinstance(policy.policy, Thompson)
+    shapes = checks.for_each_arm("prior", policy.policy.prior, environment.names, dimensions=1)
+    if policy.size < LARGE_BATCH or shapes.min() < SMALLEST_SHAPE or shapes.max() > LARGEST_SHAPE:
+        return False
+    return method == "leap" or horizon >= STEPS_IN_A_STRETCH * marks
+
+
 def leaps_for(environment: Environment, policy: Policy, horizon: int, method: str) -> Leaps | None:
     """None if the study steps."""
     obstacle = _obstacle_to_leaping(environment, policy)
     if method == "leap" and obstacle:
         raise ValueError(
             "method='leap' covers Thompson with no discount or window, on fixed or random Bernoulli means,"
-            f" not {checks.brief(obstacle)}"
+            f" alone or in batches of {LARGE_BATCH:,} or more; not {checks.brief(obstacle)}"
         )
     if method == "leap":
         return Leaps(switch=0, patience=1.0)
@@ -107,10 +129,25 @@ def _quick(policy: Thompson, environment: Environment, setting: Setting, lag: in
 
 def first_screened(environment: Environment, priors: np.ndarray) -> float:
     """The step from which screening pays, or infinity."""
-    means = _given_means(environment)
-    if means is None or len(means) < FEWEST_SCREENED_ARMS or priors.min() < 1:
+    if environment.arms < FEWEST_SCREENED_ARMS or priors.min() < 1:
         return inf
-    return STEPS_FOR_A_RIVAL_PULL * fsum([*pulls_to_separate(means), *priors.flat])
+    means = _given_means(environment)
+    if means is not None:
+        return STEPS_FOR_A_RIVAL_PULL * fsum([*pulls_to_separate(means), *priors.flat])
+    source = getattr(environment, "source", None)
+    if not isinstance(source, DrawnFromBeta) or environment.arms > MOST_TYPICAL_ARMS:
+        return inf
+    pulls = UNLUCKY * _typical_pulls(environment.arms, source.prior) + fsum(priors.flat)
+    return STEPS_FOR_A_RIVAL_PULL * pulls
+
+
+@cache
+def _typical_pulls(arms: int, prior: tuple[float, float]) -> float:
+    """To separate means that lie evenly among the prior's quantiles."""
+    if not SMALLEST_SHAPE <= min(prior) <= max(prior) <= LARGEST_SHAPE:
+        return inf
+    means = np.array([beta_quantile((arm + 0.5) / arms, *prior) for arm in range(arms)])
+    return float(f"{fsum(pulls_to_separate(means)):.3g}")  # rounded, so as to be the same on every machine
 
 
 def _obstacle_to_leaping(environment: Environment, policy: Policy) -> Part | None:

@@ -25,7 +25,12 @@ KEEP_ROLLED = "llvm.loop.unroll.runtime.disable"
 
 
 class _LinkOnlyLibrary(codegen.JITCodeLibrary):
-    """Skips optimising and machine code, which is most of the time that a helper takes to compile."""
+    """Skips optimising and machine code, which is most of the time that a helper takes to compile.
+
+    Once finished it keeps only bitcode. A parsed module, with all its callees, takes many times the memory.
+    """
+
+    bitcode = b""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -34,7 +39,17 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):
         pass
 
     def _finalize_final_module(self) -> None:
+        if not self.bitcode:
+            for function in self._final_module.functions:
+                if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                    function.linkage = "linkonce_odr"  # since several callers may each bring a copy
+            self.bitcode = self._final_module.as_bitcode()
+        self._final_module.close()
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        self._ensure_finalized()
+        return llvm.parse_bitcode(self.bitcode)
 
 
 class HelperLower(lowering.Lower):
@@ -106,7 +121,7 @@ class _HelperFiles(caching.NullCache):
             return None
         bitcode, descriptor, whole_signature = saved
         library = _LinkOnlyLibrary(context.codegen(), self.name)
-        library._shared_module = llvm.parse_bitcode(bitcode)
+        library.bitcode = bitcode
         library._finalize_final_module()
         return compiler.compile_result(
             typing_context=context.typing_context,
@@ -124,8 +139,8 @@ class _HelperFiles(caching.NullCache):
             descriptor = copy.copy(compiled.fndesc)
             descriptor.typemap = None
             descriptor.calltypes = None
-            bitcode = compiled.library._get_module_for_linking().as_bitcode()
-            cache.write(path, (bitcode, descriptor, compiled.signature))
+            compiled.library._ensure_finalized()
+            cache.write(path, (compiled.library.bitcode, descriptor, compiled.signature))
 
 
 def _is_the_librarys(kind: Any) -> bool:

@@ -28,6 +28,17 @@ def batched(size, delay):
     )
 
 
+def whole_batches(size, horizon):
+    policy = fb.Batched(fb.Thompson(), size, 3 * size)
+    contenders = {
+        "fastbandit": ours(TEN_ADS, policy, horizon, 64),
+        "stepping": ours(TEN_ADS, policy, horizon, 32, method="step"),
+    }
+    return Workload(
+        f"Whole batches of {size:,} over {horizon:,} steps, against stepping", horizon, contenders
+    )
+
+
 def sweep(runs):
     policies = fb.grid(fb.EpsilonGreedy, epsilon=np.linspace(0.09, 0.11, 1000), step=[GREEDY.step])
     many = ours(TESTBED, policies, 1000, runs)
@@ -51,6 +62,8 @@ LEAPING = [
 ]
 FEATURES = [
     *(batched(*shape) for shape in [(1, 0), (1, 1000), (1, 10_000), (100, 0), (1000, 0), (5000, 0)]),
+    whole_batches(20_000, 560_000),
+    whole_batches(100_000, 10**7),
     sweep(1000),
     against(
         "ε-greedy on ten drifting arms",

@@ -51,6 +51,12 @@ SHAPES = [
     thompson("rates near 0", ADS / 1000, 5000, 1024),
     thompson("rates near 1", 1 - ADS / 1000, 5000, 1024),
     thompson("a prior of ½", ADS, 3000, 1024, prior=(0.5, 0.5), loop=plain_policies.by_index(jeffreys_draw)),
+    against(
+        "Thompson, 10 random arms",
+        10_000,
+        ours(fb.Bernoulli.random(10), fb.Thompson(), 10_000, 1024),
+        plain(plain_numba.thompson, np.linspace(0.05, 0.95, 10), 10_000, runs=64),
+    ),
     thompson("one run of 3e6 steps", ADS, 3 * 10**6, 1),
     beside_ads("on a table", fb.Table(CLICKS)),
     beside_ads("on a ramp", fb.Bernoulli.schedule({1: ADS, 2000: ADS[::-1]}, ramp=True)),

@@ -134,3 +134,35 @@ def test_the_past_does_not_depend_on_the_horizon(pair, horizon, more):
 @example(size=1000, delay=500, horizon=1200, more=2000)
 def test_nor_does_it_under_late_feedback(policy, size, delay, horizon, more):
     assert_same_past(fb.Bernoulli([0.1, 0.5, 0.9]), fb.Batched(policy, size, delay), horizon, more)
+
+
+@pytest.mark.parametrize(
+    ("environment", "prior", "size", "delay"),
+    [
+        (fb.Bernoulli([0.04, 0.05]), (1, 1), 1000, 3000),
+        (fb.Bernoulli([0.3, 0.32, 0.29]), [(1, 1), (0.5, 0.5), (30, 20)], 1300, 450),
+        (fb.Bernoulli.random(3, (20, 200)), (1, 1), 1000, 0),
+        (fb.Bernoulli([0.1, 0.9]), (1, 1), 1000, 10**12),
+    ],
+)
+def test_whole_batches_agree_with_stepping(environment, prior, size, delay):
+    policy = fb.Batched(fb.Thompson(prior), size, delay)
+    whole, stepped = (
+        fb.simulate(
+            environment, policy, horizon=6500, runs=4000, record=[1, 1750, 4000], method=method, seed=seed
+        )
+        for seed, method in enumerate(["leap", "step"])
+    )
+    assert (whole.method, stepped.method, whole.arms().pulls.sum()) == ("leap", "step", pytest.approx(6500))
+    ours, theirs = whole.curves(), stepped.curves()
+    for name in "regret", "reward", "optimal":
+        assert_within(ours[name], theirs[name], ours[f"{name}_se"], theirs[f"{name}_se"])
+    assert_same_mean(whole.runs().regret ** 2, stepped.runs().regret ** 2)
+    assert whole.trace(9).regret.iloc[-1] == whole.runs().regret[9]
+
+
+def test_a_long_study_draws_its_batches_whole():
+    daily = fb.Batched(fb.Thompson(), 10**7, 10**7)
+    result = fb.simulate(fb.Bernoulli([0.01, 0.02]), daily, horizon=10**10, runs=100, seed=1)
+    assert result.method == "leap"
+    assert_summary(result, "regret", 10**5)  # half of two batches, and then no more

@@ -127,3 +127,15 @@ def test_progress_goes_to_standard_error(capsys):
     fb.simulate(ADS, fb.Uniform(), horizon=10, progress=True)
     printed = capsys.readouterr()
     assert (printed.out, "steps" in printed.err) == ("", True)
+
+
+@pytest.mark.parametrize("arms", [1, 4, 8, 9, 10, 16, 17])
+def test_every_pull_is_counted_and_finds_its_mean(arms):
+    """Up to 16 arms, pulls share one word and means are looked up in registers."""
+    means = np.arange(arms) / 32
+    result = fb.simulate(
+        fb.Gaussian(means, sd=0), fb.ExploreThenCommit(3), horizon=70_000, runs=40, record=[1]
+    )
+    pulls = [*[3] * (arms - 1), 70_000 - 3 * (arms - 1)]
+    assert result.arms().pulls.tolist() == pulls
+    assert result.summary().total_reward.item() == means @ pulls

@@ -26,7 +26,8 @@ BANDITS = {name_of(pair): (pair.environment, pair.policy, 200) for pair in PAIRS
     "late": (THREE, fb.Batched(fb.Thompson(), 7, 20), 200),
     "late and discounted": (THREE, fb.Batched(fb.Thompson(discount=0.9), 7, 20), 200),
     "late with uneven priors": (THREE, fb.Batched(fb.Thompson([(1, 1), (2, 1), (1, 3)]), 7, 20), 200),
-    "frozen": (THREE, fb.Batched(fb.Thompson(), 1000, 500), 5000),
+    "frozen": (THREE, fb.Batched(fb.Thompson(), 1000, 500), 5000, "step"),
+    "whole batches": (THREE, fb.Batched(fb.Thompson(), 1000, 500), 5000),
     "late Exp3": (fb.Log({"a": [0, 1, 1], "b": [0.5]}), fb.Batched(fb.Exp3(), 7, 20), 200),
     "leaping": (ADS, fb.Thompson(), 10**7),
     "leaping on random means": (fb.Bernoulli.random(3), fb.Thompson((0.5, 0.5)), 10**5),
@@ -47,10 +48,10 @@ DESIGNS = [
 ]
 
 
-def bandit(environment, policy, horizon):
+def bandit(environment, policy, horizon, method="auto"):
     record = [horizon // 7, horizon // 2]
     return lambda **options: fb.simulate(
-        environment, {"p": policy}, horizon=horizon, record=record, **options
+        environment, {"p": policy}, horizon=horizon, record=record, method=method, **options
     )
 
 

@@ -14,7 +14,7 @@ from fastbandit.posteriors import screening
 from fastbandit.studies.playing import jobs_of
 
 from . import oracles
-from .helpers import ADS, assert_frequencies, assert_same_tables
+from .helpers import ADS, assert_frequencies, assert_same_mean, assert_same_tables
 from .test_policies import by_quadrature
 
 shapes = st.floats(0, 9).map(lambda power: float(np.float32(10**power)))
@@ -78,3 +78,15 @@ def test_same_bits_at_every_width(width):
     assert "Screened" in str(jobs_of(result.study, "cpu")[0].structure)
     width(1)
     assert_same_tables(fb.simulate(ADS, fb.Thompson(), horizon=3000, runs=50, seed=1), result)
+
+
+def test_random_instances_are_screened_with_the_same_law(monkeypatch):
+    def study(seed):
+        return fb.simulate(
+            fb.Bernoulli.random(6), fb.Thompson(), horizon=1500, runs=8000, record=[1], seed=seed
+        )
+
+    assert choice.first_screened(fb.Bernoulli.random(6), np.ones((6, 2))) < 500
+    screened = study(1)
+    monkeypatch.setattr(choice, "first_screened", lambda *_: np.inf)
+    assert_same_mean(screened.runs().regret, study(2).runs().regret)

@@ -77,3 +77,13 @@ def test_tables_agree():
     last = result.trace(33).query("step == 20")
     assert last.estimate.tolist() == result.runs().query("run == 33").estimate.tolist()
     assert last.reward.nunique() == 1
+
+
+@pytest.mark.parametrize("horizon", [1, 31, 32, 33, 70])
+def test_normals_in_bulk_are_those_drawn_singly(horizon):
+    """One arm's come in bulk, and those of two do not."""
+    one, two = (
+        fb.simulate(fb.Gaussian([0] * arms), fb.Uniform(), horizon=horizon, runs=40, seed=1).trace(35)
+        for arms in (1, 2)
+    )
+    assert one.reward.equals(two.reward)

@@ -68,7 +68,6 @@ class Job:
         self.structure = bound.structure
         self.constants = bound.constants
         self.array_cells = bound.array_cells
-        self.narrow_arrays = bound.narrow_arrays
         self.code = (
             " ".join(Code(SOURCE_DIGEST, SCHEME, bound.users_work)) if bound.users_work else SOURCE_DIGEST
         )

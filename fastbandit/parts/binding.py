@@ -30,7 +30,6 @@ class Bound(NamedTuple):
     structure: Structure
     constants: np.ndarray  # int64: a slot for each member that is not a part, and then the arrays
     array_cells: int  # in all the `Array` variables of one run
-    narrow_arrays: tuple[range, ...]  # those of the cells that hold 32 bits
     users_work: str  # a fingerprint of users' code and of the values in their classes, or empty
 
 
@@ -39,9 +38,7 @@ def bind(part: Part, setting: Setting, freeze_flags: bool = False) -> Bound:
     binder = _Binder(setting, freeze_flags)
     structure = binder.bind(part, _Place())
     users_work = fingerprint(structure.users_code, binder.users_values).digest if binder.users_values else ""
-    return Bound(
-        structure, _packed(binder.values), binder.array_cells, tuple(binder.narrow_arrays), users_work
-    )
+    return Bound(structure, _packed(binder.values), binder.array_cells, users_work)
 
 
 def _packed(values: list[np.ndarray]) -> np.ndarray:
@@ -76,7 +73,6 @@ class _Binder:
         self.freeze_flags = freeze_flags
         self.values: list[np.ndarray] = []  # one for each slot
         self.array_cells = 0
-        self.narrow_arrays: list[range] = []
         self.users_values: list[dict[str, object]] = []
 
     def bind(self, part: Part, place: _Place) -> Structure:
@@ -147,8 +143,6 @@ class _Binder:
             self.values.append(first)
         else:  # an array's constants are where it starts, its sizes, and its first values
             self.values.append(np.concatenate([[self.array_cells, *sizes], first.view(np.int64)]))
-            if variable.dtype.bitwidth == 32:
-                self.narrow_arrays.append(range(self.array_cells, self.array_cells + cells))
             self.array_cells += cells
         initial = None if variable.initial is None else 0
         return Variable(variable.dtype, variable.shape, initial, variable.per_run)

@@ -247,15 +247,13 @@ class Result(Generic[F]):
             summary.insert(place, f"{name}_parameter" if name in summary else name, column)
         return summary
 
-    def _curves_table(self, columns_of: Callable[[F, Statistics], Mapping[str, np.ndarray]]) -> pd.DataFrame:
+    def _curves_table(self, columns_of: Callable[[Statistics], Mapping[str, np.ndarray]]) -> pd.DataFrame:
         """The horizon is always measured, but is shown only if it was among the steps to record."""
         steps = self.study.record
-
-        def piece(facts: F, statistics: Statistics) -> Piece:
-            columns = columns_of(facts, statistics)
-            return {"step": steps} | {name: values[: len(steps)] for name, values in columns.items()}
-
-        return self._table(piece)
+        return self._stack(
+            {"step": steps} | {name: values[: len(steps)] for name, values in columns_of(statistics).items()}
+            for statistics in self.statistics
+        )
 
     def _against(
         self, column: str, baseline: Hashable, row_of: Callable[[np.ndarray, np.ndarray], Mapping[str, float]]

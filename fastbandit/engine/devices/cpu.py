@@ -148,7 +148,7 @@ class PoolPlayer(CpuPlayer):
 
     @cached_property
     def places(self) -> np.ndarray:
-        return lane_places(self.view, self.job.arms, self.job.array_cells, self.job.narrow_arrays)
+        return lane_places(self.view, self.job.arms, self.job.array_cells)
 
     def bytes_in_use(self) -> int:
         blocks = math.ceil(self.most_runs / self.view.width)

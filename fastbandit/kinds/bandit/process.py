@@ -89,7 +89,11 @@ class Bandit(Process, lanes=True):
     def notice(self, arm: Lanes, step: int) -> None:
         """For a subclass that records more."""
 
+    def settle(self) -> None:
+        """Likewise, just before it is recorded."""
+
     def observe(self) -> None:
+        self.settle()
         self.total_optimal += self.recent_optimal
 
     def finish(self) -> None:

@@ -54,7 +54,7 @@ class BanditResult(Result[BanditFacts]):
         """A row for each policy and recorded step. `reward` and `optimal` average since the last one."""
         return self._curves_table(self._curves)
 
-    def _curves(self, facts: BanditFacts, statistics: Statistics) -> dict[str, np.ndarray]:
+    def _curves(self, statistics: Statistics) -> dict[str, np.ndarray]:
         reward = statistics.curves["recent_reward"]
         optimal = statistics.curves["recent_optimal"]
         steps = np.diff(self.study.marks, prepend=0)

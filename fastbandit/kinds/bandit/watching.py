@@ -62,9 +62,8 @@ class Watched(Bandit, lanes=True):
             self.switches += where(arm == self.last_arm, 0.0, 1.0)
         self.last_arm = arm
 
-    def observe(self) -> None:
+    def settle(self) -> None:
         self.counter.empty_into(self.pulls)
-        super().observe()
 
 
 def _state_within(part: Structure, path: tuple[str, ...]) -> dict[str, Source]:

@@ -25,6 +25,7 @@ class Days(Apart):
     season = PreparedArray(float)
     delay = PreparedArray(float)
     report_chances = PreparedArray(float)  # after each delay, of a conversion that is not reported yet
+    reported_by = PreparedArray(float)  # the share of conversions, by the end of each delay
     values = PreparedArray(float)
     adapts = Prepared(bool)
     testing_days = Prepared(int)  # after which the winner is named
@@ -70,6 +71,7 @@ class Days(Apart):
             "season": market.daily_season,
             "delay": delay / unreported[0],
             "report_chances": delay / unreported,
+            "reported_by": 1 - np.append(unreported[1:], 0) / unreported[0],
             "values": values,
             "adapts": self.plan.split == "thompson",
             "testing_days": testing_days,
@@ -127,7 +129,13 @@ class Days(Apart):
 
     def report(self, day: int, arm: int, exposure: float, conversions: float) -> None:
         """Visitors count as trials as their conversions come in. Reports after the test change nothing."""
-        for delay in range(min(len(self.delay), self.testing_days - day)):
+        delays = min(len(self.delay), self.testing_days - day)
+        if delays > 0 and not self.adapts:  # it looks only once, so all that matters is what has come by then
+            share = self.reported_by[delays - 1]
+            reported = self.reporting.binomial(conversions, share) if share < 1.0 else conversions
+            self.ledger.expect(day, arm, exposure * share, reported, reported)
+            return
+        for delay in range(delays):
             chance = self.report_chances[delay]
             reported = conversions
             if conversions and chance < 1.0:

@@ -37,14 +37,14 @@ class EvolveResult(Result[EvolveFacts]):
 
     def _summary(self, facts: EvolveFacts, statistics: Statistics) -> Piece:
         return {"step": self.horizon} | {
-            name: values[-1] for name, values in self._curves(facts, statistics).items()
+            name: values[-1] for name, values in self._curves(statistics).items()
         }
 
     def curves(self) -> pd.DataFrame:
         """A row for each recorded step: each variable's mean over runs, with its `_se` and `_sd`."""
         return self._curves_table(self._curves)
 
-    def _curves(self, facts: EvolveFacts, statistics: Statistics) -> dict[str, np.ndarray]:
+    def _curves(self, statistics: Statistics) -> dict[str, np.ndarray]:
         columns: dict[str, np.ndarray] = {}
         for name in self.variables:
             columns |= means_of(statistics.curves, name)

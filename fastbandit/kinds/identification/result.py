@@ -42,7 +42,7 @@ class IdentifyResult(Result[IdentifyFacts]):
 
     def curves(self) -> pd.DataFrame:
         """A row for each policy and recorded step: the errors had runs to end there."""
-        return self._curves_table(lambda _, statistics: means_of(statistics.curves, *statistics.curves))
+        return self._curves_table(lambda statistics: means_of(statistics.curves, *statistics.curves))
 
     def arms(self) -> pd.DataFrame:
         """A row for each policy and arm."""

@@ -11,12 +11,14 @@ from ...parts import (
     CompiledIn,
     Curve,
     Output,
+    PerArm,
     PerBlock,
     PerRun,
     Prepared,
     Setting,
     Structure,
     Supplied,
+    Tally,
     Total,
 )
 from ...policies import StepRule
@@ -30,6 +32,7 @@ class Trajectory(Process, lanes=True):
     detailed = Prepared(int)  # type: ignore[assignment]
     estimate = PerRun(float)
     mean = PerRun(float)  # behind the last reward
+    truth = PerArm(float)  # that mean, at the horizon
     error = PerRun(float)
     squared_error = PerRun(float)
     q = PerRun(float)  # the estimate that went into the last step
@@ -47,6 +50,7 @@ class Trajectory(Process, lanes=True):
         Curve("reward", detail=True),
         Total("estimate"),
         Total("squared_error"),
+        Tally("truth"),
     )
 
     def setting(self, horizon: int, seed: int) -> Setting:
@@ -65,8 +69,8 @@ class Trajectory(Process, lanes=True):
 
     def _recorded(self, structure: Structure) -> tuple[Output, ...]:
         """Against a steady mean, the error's curve follows from the estimate's."""
-        is_needed = steady_mean(self.environment) is None
-        return tuple(output for output in self._outputs if is_needed or output.name != "error")
+        left_out = "error" if has_fixed_means(self.environment) else "truth"
+        return tuple(output for output in self._outputs if output.name != left_out)
 
     def step(self, step: int) -> None:
         reward, self.mean, _, _ = self.environment._outcome(0, step)
@@ -86,8 +90,4 @@ class Trajectory(Process, lanes=True):
 
     def finish(self) -> None:
         self.squared_error = self.error * self.error
-
-
-def steady_mean(environment: Environment) -> float | None:
-    """The mean behind every reward of every run, if there is one."""
-    return float(environment.means[0]) if has_fixed_means(environment) else None
+        self.truth[0] = self.mean

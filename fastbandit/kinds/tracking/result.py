@@ -20,7 +20,6 @@ TRACE_COLUMNS = ("step", "q", "omega", "beta", "reward", "estimate")
 @dataclass(frozen=True, kw_only=True)
 class TrackFacts(ArmFacts):
     initial: float | None = None
-    mean: float | None = None  # of the rewards, where it is steady
 
 
 class TrackResult(Result[TrackFacts]):
@@ -35,9 +34,7 @@ class TrackResult(Result[TrackFacts]):
         return self._summary_table(self._summary)
 
     def _summary(self, facts: TrackFacts, statistics: Statistics) -> Piece:
-        return {"step": self.horizon} | {
-            name: values[-1] for name, values in _curves(facts, statistics).items()
-        }
+        return {"step": self.horizon} | {name: values[-1] for name, values in _curves(statistics).items()}
 
     def curves(self) -> pd.DataFrame:
         """A row for each rule and recorded step."""
@@ -75,9 +72,11 @@ class TrackResult(Result[TrackFacts]):
         return TrackPlots(self)
 
 
-def _curves(facts: TrackFacts, statistics: Statistics) -> dict[str, np.ndarray]:
+def _curves(statistics: Statistics) -> dict[str, np.ndarray]:
     estimate = statistics.curves["estimate"]
-    error = statistics.curves.get("error") or estimate._replace(mean=estimate.mean - (facts.mean or 0))
+    error = statistics.curves.get("error") or estimate._replace(
+        mean=estimate.mean - statistics.tallies["truth"].mean
+    )
     spread = error.variance * (1 - 1 / error.runs) if error.runs > 1 else 0.0
     return {
         **means_of(statistics.curves, "estimate"),

@@ -10,7 +10,7 @@ from ...results import run_study
 from ...studies import Environments, RunOptions, environment_cases, labelled, shared_horizon
 from ...studies.cases import Several
 from ...studies.certainty import rewards_are_certain
-from .process import Trajectory, steady_mean
+from .process import Trajectory
 from .result import TrackFacts, TrackResult
 
 
@@ -46,8 +46,7 @@ def track(
 
     def build(one: Environment, rule: StepRule) -> tuple[Trajectory, TrackFacts]:
         certain = None if precision is None else rewards_are_certain(one)
-        facts = TrackFacts(arms=one.names, certain=certain, initial=initial, mean=steady_mean(one))
-        return Trajectory(one, rule, initial), facts
+        return Trajectory(one, rule, initial), TrackFacts(arms=one.names, certain=certain, initial=initial)
 
     cases = environment_cases(environment, "rule", parts, build)
     return run_study(TrackResult, cases, steps, options, record, precision)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from ...environments import Gaussian
+from ...environments.means import Fixed, Means, Scheduled
 from ...results import Contents, Section
 from ...results.rounding import counted, listed, number, percent, stated
 from ...results.tables import MOST_CONCLUSIONS
@@ -88,9 +90,15 @@ def contents(result: "TrialResult") -> Contents:
         _verdict(rows, designs[label], f"“{label}”" if len(designs) > 1 else "This design")
         for label, rows in by_design
     ]
-    if not any(case.facts.null for case in result.study.cases):
+    if not any(_has_equal_arms(scenario.source) for scenario in result._scenarios()):
         conclusion.append(NO_NULL)
     return Contents("A simulated trial", conclusion, [lead, *sections], TERMS)
+
+
+def _has_equal_arms(source: Means) -> bool:
+    if isinstance(source, Scheduled):
+        return not np.ptp(source.table, axis=1).any()
+    return isinstance(source, Fixed) and not np.ptp(source.values)
 
 
 def _characteristics(result: "TrialResult", summary: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +143,7 @@ def _scenarios(result: "TrialResult") -> list[str]:
 
 
 def _protocols(result: "TrialResult", designs: dict[Hashable, Design]) -> list[Section]:
-    normal = [case.facts.normal for case in result.study.cases]
+    normal = [isinstance(scenario, Gaussian) for scenario in result._scenarios()]
     sections = []
     for label, design in islice(designs.items(), MOST_PROTOCOLS):
         thresholds = design._threshold_table()

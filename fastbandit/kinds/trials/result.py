@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...engine import Moments, Statistics
+from ...environments import Family
 from ...results import Contents, Piece, Result, as_index, means_of
 from ...studies import ArmFacts
 from .design import DECIMALS, Design
@@ -23,8 +24,6 @@ NUMBERS = ("sample_size", "winner", "regret", "total_reward")  # every other tot
 class TrialFacts(ArmFacts):
     looks: Sequence[int] = ()
     enrolled: Sequence[int] = ()  # by each look
-    normal: bool = False  # whether the outcomes are
-    null: bool = False  # whether all arms have the same means
 
 
 class TrialResult(Result[TrialFacts]):
@@ -65,6 +64,10 @@ class TrialResult(Result[TrialFacts]):
         table = pd.concat(pieces, ignore_index=True)
         table.attrs["digits"] = DECIMALS  # the command prints them all, since they go into a protocol
         return table
+
+    def _scenarios(self) -> list[Family]:
+        cases = {case.labels.get("environment"): case for case in self.study.cases}
+        return [cast(Trial, case.process).environment for case in cases.values()]
 
     def _designs(self) -> dict[Hashable, Design]:
         cases = {case.labels["design"]: case for case in self.study.cases}

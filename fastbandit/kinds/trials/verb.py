@@ -2,10 +2,7 @@
 
 from typing import Unpack
 
-import numpy as np
-
-from ...environments import Environment, Gaussian
-from ...environments.means import Fixed, Means, Scheduled
+from ...environments import Environment
 from ...results import run_study
 from ...studies import Environments, RunOptions, environment_cases, labelled
 from ...studies.cases import Several
@@ -39,18 +36,5 @@ def trial(environment: Environments, designs: Several[Design], **options: Unpack
 
 def _case(environment: Environment, design: Design) -> tuple[Trial, TrialFacts]:
     enrolled = [min(look + design.lag, design.looks[-1]) for look in design.looks]
-    family = as_family(environment)
-    facts = TrialFacts(
-        arms=environment.names,
-        looks=list(design.looks),
-        enrolled=enrolled,
-        normal=isinstance(family, Gaussian),
-        null=_has_equal_arms(family.source),
-    )
-    return Trial(family, design), facts
-
-
-def _has_equal_arms(source: Means) -> bool:
-    if isinstance(source, Scheduled):
-        return not np.ptp(source.table, axis=1).any()
-    return isinstance(source, Fixed) and not np.ptp(source.values)
+    facts = TrialFacts(arms=environment.names, looks=list(design.looks), enrolled=enrolled)
+    return Trial(as_family(environment), design), facts

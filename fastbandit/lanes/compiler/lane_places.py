@@ -1,7 +1,6 @@
 """Where each lane's own state lies in a block's memory, so that a run can be moved to another lane."""
 
-from collections.abc import Iterator, Sequence
-from itertools import cycle, pairwise
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,20 +15,15 @@ Span = tuple[
 ]  # in bytes: a start, a size, the step between lanes; rows, and their pitch
 
 
-def lane_places(view: ViewType, arms: int, array_cells: int, narrow_arrays: Sequence[range]) -> np.ndarray:
+def lane_places(view: ViewType, arms: int, array_cells: int) -> np.ndarray:
     """A row for each piece of one run's state: its place in lane 0, and the step to the next lane's.
 
     Both count pieces from the start of the block. What a whole block shares is left out.
     """
     rows_size = arms * view.layout.size_per_arm
-    spans = list(_spans(view, arms, rows_size, 0, None))
-    # The arrays' cells, in stretches that are wide and narrow by turns.
-    ends = [0, *(end for cells in narrow_arrays for end in (cells.start, cells.stop)), array_cells]
-    pitch = view.target.array_pitch
-    for (first, last), size in zip(pairwise(ends), cycle([WORD, PIECE])):
-        spans.append((rows_size + view.layout.size + first * pitch, size, size, last - first, pitch))
+    arrays = rows_size + view.layout.size, WORD, WORD, array_cells, view.target.array_pitch
     places = []
-    for start, size, lane_step, rows, pitch in spans:
+    for start, size, lane_step, rows, pitch in [*_spans(view, arms, rows_size, 0, None), arrays]:
         starts = np.add.outer(start + pitch * np.arange(rows), np.arange(0, size, PIECE)).ravel()
         places.append(np.column_stack([starts, np.full(len(starts), lane_step)]))
     return np.concatenate(places) // PIECE
@@ -53,3 +47,7 @@ def _spans(
                 yield own_fixed, size, fixed_step, 1, 0
             elif field.shape == ARMS:
                 yield own_rows, size, row_step, arms, field.size
+            elif size != WORD:
+                raise TypeError(
+                    f"{view.owner.__name__} has an array of 32-bit numbers, so its runs cannot move"
+                )

@@ -200,5 +200,7 @@ def view_of_member(part: Structure, target: Target) -> ViewType:
 
 
 def _size_of(variable: Variable, target: Target) -> int:
-    lanes = target.width if variable.per_run else 1
-    return max(WORD, variable.dtype.bitwidth // 8 * lanes) * target.interleave
+    """A block's own number is given a whole cache line, so that the vectors after it stay aligned."""
+    if not variable.per_run and target.width > 1:
+        return WORD * LINE_WORDS
+    return max(WORD, variable.dtype.bitwidth // 8 * target.width) * target.interleave

@@ -166,3 +166,11 @@ def test_a_long_study_draws_its_batches_whole():
     result = fb.simulate(fb.Bernoulli([0.01, 0.02]), daily, horizon=10**10, runs=100, seed=1)
     assert result.method == "leap"
     assert_summary(result, "regret", 10**5)  # half of two batches, and then no more
+
+
+def test_a_subclass_of_batched_is_never_drawn_whole():
+    class Own(fb.Batched):
+        pass
+
+    with pytest.raises(ValueError, match="method='leap' covers"):
+        fb.simulate(ADS, Own(fb.Thompson(), 1000), horizon=10**6, method="leap")

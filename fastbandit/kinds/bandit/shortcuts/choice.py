@@ -68,11 +68,9 @@ def draws_whole_batches(
     environment: Environment, policy: Policy, horizon: int, marks: int, method: str
 ) -> bool:
     """`marks` is how many steps are recorded, each of which cuts a batch in two."""
-    if (
-        not isinstance(policy, Batched)
-        or method == "step"
-        or _obstacle_to_leaping(environment, policy.policy)
-    ):
+    if not isinstance(policy, Batched) or is_users(type(policy)) or method == "step":
+        return False
+    if _obstacle_to_leaping(environment, policy.policy):
         return False
     assert isinstance(policy.policy, Thompson)
     shapes = checks.for_each_arm("prior", policy.policy.prior, environment.names, dimensions=1)

@@ -3,7 +3,7 @@
 | Shortcut       | For Thompson that never forgets, when       | In place of                    |
 |----------------|---------------------------------------------|--------------------------------|
 | Frozen batches | Batches are large                           | The policy: `FrozenThompson`   |
-| Screening      | Many arms, of which one is likely the best | The policy: `QuickThompson`    |
+| Screening      | Many arms, of which one is likely the best  | The policy: `QuickThompson`    |
 | A blind start  | Feedback is late (discounted or not)        | The policy: `QuickThompson`    |
 | Whole batches  | Bernoulli arms, large batches, long horizon | The process: `WholeBatches`    |
 | Leaping        | Bernoulli arms, and a long horizon          | The process: `Leaping`         |

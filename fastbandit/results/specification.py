@@ -26,9 +26,10 @@ def specification(cases: Sequence[Case[Facts]]) -> pd.DataFrame:
                 call = _spelt(part, arrays)
                 rows[role, label] = call if len(call) <= LONGEST_CALL else f"{call[:LONGEST_CALL]}…"
     by_role = sorted(rows.items(), key=lambda row: row[0][0] != "environment")
-    return pd.DataFrame(
+    table = pd.DataFrame(
         [(role, str(label), call) for (role, label), call in by_role], columns=["what", "label", "settings"]
     )
+    return table if any(table["label"]) else table.drop(columns="label")
 
 
 def _encoded(case: Case[Facts]) -> tuple[Json, dict[str, np.ndarray]]:

@@ -21,6 +21,9 @@ TERMS = {
 
 def contents(result: "TrackResult") -> Contents:
     summary = result.summary()
+    # The errors' variance is what the bias leaves of their mean square.
+    variance = (summary["rmse"] ** 2 - summary["bias"] ** 2).clip(lower=0)
+    summary["bias_se"] = (variance / max(result.study.runs - 1, 1)) ** 0.5
     conclusion = [f"{opening}{_verdict(rows, result.horizon)}" for opening, rows in by_environment(summary)]
     sections = [
         result._figures("Over the steps", "rmse"),
@@ -30,9 +33,9 @@ def contents(result: "TrackResult") -> Contents:
 
 
 def _verdict(rows: pd.DataFrame, horizon: int) -> str:
-    best = rows.nsmallest(1, "rmse").iloc[0]
-    opening = f"{best['rule']} came nearest: it" if len(rows) > 1 else best["rule"]
-    return (
-        f"{opening} had an rmse of {number(best['rmse'])} after {counted(horizon, 'step')},"
-        f" with a bias of {number(best['bias'], best['estimate_se'])}."
+    best, *others = (row for _, row in rows.nsmallest(2, "rmse").iterrows())
+    verdict = (
+        f"{best['rule']} had an rmse of {number(best['rmse'])} after {counted(horizon, 'step')},"
+        f" with a bias of {number(best['bias'], best['bias_se'])}."
     )
+    return verdict + "".join(f" Next came {row['rule']}, with {number(row['rmse'])}." for row in others)
